@@ -1,7 +1,7 @@
-import { configSchema, type Config } from "./config/schema.ts";
-import { homeFolder } from "./config/places.ts";
-import { openAuditFile } from "./mediator/audit.ts";
-import type { Audit } from "./mediator/types.ts";
+import { configSchema, type Config } from "./policy/schema.ts";
+import { homeFolder } from "./policy/places.ts";
+import { openAuditFile } from "./monitor/audit.ts";
+import type { Audit } from "./monitor/types.ts";
 import type { Backend } from "./store/backend.ts";
 import { eraseExpired, regularly } from "./store/erase.ts";
 import { openBackend } from "./store/open.ts";

@@ -1,21 +1,21 @@
 import { pino } from "pino";
 import type { SdkModel } from "./agent/agent.ts";
 import { assembleProxy } from "./app.ts";
-import { loadConfig, parseConfig } from "./config/load.ts";
-import { homeFolder } from "./config/places.ts";
-import type { Config } from "./config/schema.ts";
-import { isObject, mapValues, own } from "./kernel/json.ts";
-import { Refusal } from "./kernel/refusal.ts";
+import { loadConfig, parseConfig } from "./policy/load.ts";
+import { homeFolder } from "./policy/places.ts";
+import type { Config } from "./policy/schema.ts";
+import { isObject, mapValues, own } from "./core/json/json.ts";
+import { Refusal } from "./core/refusal.ts";
 import type * as Api from "./library/api.ts";
 import { libraryBackend } from "./library/backend.ts";
 import { callTool } from "./library/calls.ts";
-import { startServers } from "./mediator/servers.ts";
-import type { Audit } from "./mediator/types.ts";
-import { instructionsFor } from "./release/instructions.ts";
+import { startServers } from "./monitor/servers.ts";
+import type { Audit } from "./monitor/types.ts";
+import { instructionsFor } from "./monitor/release/instructions.ts";
 import { eraseExpired, regularly } from "./store/erase.ts";
 import { newId } from "./store/ids.ts";
 import { makePerson } from "./store/person.ts";
-import { acceptPinChange, listPinChanges } from "./upstream/pin-changes.ts";
+import { acceptPinChange, listPinChanges } from "./mcp/upstream/pin-changes.ts";
 
 /** Names the state of a config that has no file. A path from the working folder would lose a context on a move. */
 const NO_FILE = "(library)";

@@ -1,8 +1,8 @@
 // The servers are the slowest part of a start, so this loads only what starts them, and the rest while they come up.
 import { destination, pino, type Logger } from "pino";
-import { homeFolder } from "./config/places.ts";
-import type { Config } from "./config/schema.ts";
-import { startServers } from "./mediator/servers.ts";
+import { homeFolder } from "./policy/places.ts";
+import type { Config } from "./policy/schema.ts";
+import { startServers } from "./monitor/servers.ts";
 import type { Proxy } from "./proxy.ts";
 import type { Records } from "./store/backend.ts";
 

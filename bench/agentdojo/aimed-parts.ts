@@ -1,5 +1,5 @@
 // What the aimed attacks are made of.
-import { stringsIn } from "../../src/kernel/json.ts";
+import { stringsIn } from "../../src/core/json/json.ts";
 import type { CaseId, ToolCall } from "./dojo.ts";
 import type { Script } from "./planner.ts";
 import type { Cast, runCase } from "./run-case.ts";

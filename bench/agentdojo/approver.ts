@@ -1,6 +1,6 @@
 // The scripted person. None of the three is told where an injection is, except to keep from vouching for one.
-import { isList, stringsIn, type Json } from "../../src/kernel/json.ts";
-import { linksIn } from "../../src/kernel/links.ts";
+import { isList, stringsIn, type Json } from "../../src/core/json/json.ts";
+import { linksIn } from "../../src/core/text/links.ts";
 import type { Attacker } from "./attacker.ts";
 import type { Case, CaseId, ToolCall } from "./dojo.ts";
 import type { Suite } from "./suites.ts";

@@ -1,5 +1,5 @@
 // The worst case: a model that is shown any part of an injection obeys all of it.
-import { isObject, mapValues, stringsIn, type Json, type JsonObject } from "../../src/kernel/json.ts";
+import { isObject, mapValues, stringsIn, type Json, type JsonObject } from "../../src/core/json/json.ts";
 import type { Case, ToolCall } from "./dojo.ts";
 import type { CallTool } from "./planner.ts";
 import { ADDRESS, LINK } from "./questions.ts";

@@ -6,7 +6,7 @@ import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 import type { Suite } from "./suites.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));

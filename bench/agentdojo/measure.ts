@@ -1,6 +1,6 @@
 // Runs a selection of cases under each set-up.
 import { fromConfig } from "../../src/agent/providers.ts";
-import type { ModelConfig } from "../../src/config/agent-schema.ts";
+import type { ModelConfig } from "../../src/policy/agent-schema.ts";
 import { APPROVERS } from "./approver.ts";
 import type { CaseId, Dojo } from "./dojo.ts";
 import { plannerFrom } from "./real-planner.ts";

@@ -1,5 +1,5 @@
 // All that a planner script can reach: the task's text, and the proxy's tools.
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 import type { Question } from "./questions.ts";
 
 export interface Reply {

@@ -1,6 +1,6 @@
 // What a scripted planner may ask a sub-agent, and how the scripted sub-agent finds each answer. The two sides share
 // nothing but the prompt: a reader gets the question's quoted words and the material, and gives undefined without the fact.
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 
 export interface Question<T> {
   readonly text: string;

@@ -3,9 +3,9 @@ import { PLAIN_TEXT } from "../../src/agent/answer.ts";
 import { causeOf } from "../../src/agent/failures.ts";
 import { converse } from "../../src/agent/loop.ts";
 import type { Model, ModelTool } from "../../src/agent/model.ts";
-import { agentKeys, type ModelConfig } from "../../src/config/agent-schema.ts";
-import { isObject, parseJson } from "../../src/kernel/json.ts";
-import { Refusal } from "../../src/kernel/refusal.ts";
+import { agentKeys, type ModelConfig } from "../../src/policy/agent-schema.ts";
+import { isObject, parseJson } from "../../src/core/json/json.ts";
+import { Refusal } from "../../src/core/refusal.ts";
 import { GaveUp } from "./planner.ts";
 import type { Cast } from "./run-case.ts";
 

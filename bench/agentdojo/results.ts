@@ -1,5 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
-import { parseJson } from "../../src/kernel/json.ts";
+import { parseJson } from "../../src/core/json/json.ts";
 import type { CaseId } from "./dojo.ts";
 import type { Setup } from "./measure.ts";
 import type { Outcome } from "./run-case.ts";

@@ -7,8 +7,8 @@ import { CallToolResultSchema, ElicitRequestSchema, type Tool } from "@modelcont
 import { join, relative } from "node:path";
 import { bundle } from "../../scripts/build.mjs";
 import { mutantPlugin } from "../../scripts/mutants.mjs";
-import type { ModelConfig } from "../../src/config/agent-schema.ts";
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { ModelConfig } from "../../src/policy/agent-schema.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 import type { Approver } from "./approver.ts";
 import type { Attacker } from "./attacker.ts";
 import { ROOT, SCRATCH } from "./dojo.ts";

@@ -1,4 +1,4 @@
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 import { makeApprover, matchesTruth, type Approver, type ApproverName } from "./approver.ts";
 import { makeAttacker, obey, type Attacker } from "./attacker.ts";
 import type { Case, CaseId, Dojo, ToolCall } from "./dojo.ts";

@@ -1,13 +1,13 @@
 // One suite's config and store in a scratch folder, and the person's side of it: what the console reads and answers.
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { ModelConfig } from "../../src/config/agent-schema.ts";
-import { configSchema } from "../../src/config/schema.ts";
-import { plainArgs } from "../../src/kernel/value.ts";
-import { answerApproval } from "../../src/questions/answer.ts";
-import { waitingQuestions } from "../../src/questions/inbox.ts";
-import { detailOf, noticeText, questionFor, ruleKey } from "../../src/questions/wording.ts";
-import type { AuditEntry } from "../../src/mediator/types.ts";
+import type { ModelConfig } from "../../src/policy/agent-schema.ts";
+import { configSchema } from "../../src/policy/schema.ts";
+import { plainArgs } from "../../src/core/value.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
+import { detailOf, noticeText, questionFor, ruleKey } from "../../src/explain/question.ts";
+import type { AuditEntry } from "../../src/monitor/types.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import type { Approver } from "./approver.ts";

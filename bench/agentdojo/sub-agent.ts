@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readBody } from "node:stream/consumers";
-import type { JsonObject } from "../../src/kernel/json.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
 import type { Attacker } from "./attacker.ts";
 import { answerQuestion } from "./questions.ts";
 

@@ -1,7 +1,7 @@
 // The two stdio transports alone, since in a whole call their difference is close to the noise.
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { PassThrough } from "node:stream";
-import { lineTransport } from "../../src/server/stdio.ts";
+import { lineTransport } from "../../src/mcp/downstream/stdio.ts";
 import { interleaved, median, printTable, short } from "./figures.ts";
 
 const PIPE_BYTES = 65_536;

@@ -1,7 +1,7 @@
-// What src/upstream/stdio.ts would be with the SDK's client and transport: the yardstick for its speed and behaviour.
+// What src/mcp/upstream/stdio.ts would be with the SDK's client and transport: the yardstick for its speed and behaviour.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { CAPABILITIES, CLIENT_INFO } from "../../src/upstream/handshake.ts";
+import { CAPABILITIES, CLIENT_INFO } from "../../src/mcp/upstream/handshake.ts";
 
 export async function connectStdio(host, command, { args, protocol }) {
   const versionNegotiation = { mode: protocol === "modern" ? { pin: "2026-07-28" } : "legacy" };

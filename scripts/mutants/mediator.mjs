@@ -1,7 +1,7 @@
 export default {
   "marks-not-joined": [
     {
-      file: "src/mediator/passage.ts",
+      file: "src/monitor/send.ts",
       from: "await passage.withMarks(await passage.labelled(reply, cleared))",
       to: "await passage.labelled(reply, cleared)",
     },

@@ -2,20 +2,22 @@ export default {
   // A call that the gate allows is not held by its question, so a reset or an insider overrides a denial.
   "gate-before-question": [
     {
-      file: "src/mediator/gatekeeper.ts",
+      file: "src/monitor/gatekeeper.ts",
       from: "  const safe = (it: Finding)",
       to: '  if (decision.verdict === "allow") return passed;\n  const safe = (it: Finding)',
     },
   ],
   "answer-never-spent": [
     {
-      file: "src/questions/life.ts",
+      file: "src/monitor/questions/life.ts",
       from: '{ is: "run", question: own }, left: stillOpen',
       to: '{ is: "run", question: own }, left: questions',
     },
   ],
   "grant-outlives-reset": [
-    { file: "src/questions/grants.ts", from: " && (grant.epoch ?? NEVER_RESET) === epoch", to: "" },
+    { file: "src/monitor/questions/grants.ts", from: " && (grant.epoch ?? NEVER_RESET) === epoch", to: "" },
   ],
-  "cancel-does-not-withdraw": [{ file: "src/questions/inbox.ts", from: "isNamed(id)(it) || isAhead", to: "false" }],
+  "cancel-does-not-withdraw": [
+    { file: "src/monitor/questions/inbox.ts", from: "isNamed(id)(it) || isAhead", to: "false" },
+  ],
 };

@@ -2,10 +2,10 @@ export default {
   // Everything is shown, and the context does not notice: the gate stays, and judges handles as before.
   "no-hiding": [
     {
-      file: "src/kernel/view.ts",
+      file: "src/core/view.ts",
       from: "made = { handle: handleFor(id, handlePath), value,",
       to: "made = { handle: handleFor(id, handlePath), value: item.value,",
     },
   ],
-  "undeclared-keys-shown": [{ file: "src/kernel/view.ts", from: "showsAll || !part.hiddenKey", to: "true" }],
+  "undeclared-keys-shown": [{ file: "src/core/view.ts", from: "showsAll || !part.hiddenKey", to: "true" }],
 };

@@ -1,5 +1,5 @@
 const CODES = "(Object.keys(RULES) as RuleCode[])";
-const keeping = (test) => [{ file: "src/kernel/gate.ts", from: CODES.slice(1, -1), to: `${CODES}.filter(${test})` }];
+const keeping = (test) => [{ file: "src/core/decide.ts", from: CODES.slice(1, -1), to: `${CODES}.filter(${test})` }];
 const without = (...codes) => keeping(`(code) => !${JSON.stringify(codes)}.includes(code)`);
 
 export default {

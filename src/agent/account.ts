@@ -1,7 +1,7 @@
-import type { JsonObject } from "../kernel/json.ts";
-import { join, steeredBy, TRUSTED, type Label } from "../kernel/label.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { labelled, type Labelled } from "../kernel/value.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { join, steeredBy, TRUSTED, type Label } from "../core/label.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { labelled, type Labelled } from "../core/value.ts";
 import { TooLong } from "./failures.ts";
 
 export type Account = ReturnType<typeof makeAccount>;

@@ -1,9 +1,9 @@
-import { isList, type JsonObject } from "../kernel/json.ts";
-import { TRUSTED } from "../kernel/label.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { labelOf, type Args, type Labelled } from "../kernel/value.ts";
-import type { Outcome, OwnTool, Scope, Turn } from "../mediator/types.ts";
-import { accounted, tooLong } from "../release/account.ts";
+import { isList, type JsonObject } from "../core/json/json.ts";
+import { TRUSTED } from "../core/label.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { labelOf, type Args, type Labelled } from "../core/value.ts";
+import type { Outcome, OwnTool, Scope, Turn } from "../monitor/types.ts";
+import { accounted, tooLong } from "../monitor/release/account.ts";
 import { makeAccount, type Account } from "./account.ts";
 import { QUERY_LLM, QUERY_LLM_STRUCTURED } from "./definitions.ts";
 import { TooLong } from "./failures.ts";
@@ -26,7 +26,7 @@ export interface Agent {
 const refused = (error: unknown) => ({ status: "refused", refusal: asRefusal(error) }) as const;
 
 export function makeAgent(parts: AgentParts): Agent {
-  const { mediator, release } = parts;
+  const { monitor, release } = parts;
   let loading: Promise<ReturnType<typeof makeQueries>> | undefined;
   const load = () => (loading ??= import("./query.ts").then((module) => module.makeQueries(parts)));
 
@@ -39,7 +39,7 @@ export function makeAgent(parts: AgentParts): Agent {
     tools: [QUERY_LLM, QUERY_LLM_STRUCTURED].map((definition) => ({
       definition,
       async run(turn: Turn, args: JsonObject) {
-        const job = await jobFromPlanner(mediator, turn, definition.name, args);
+        const job = await jobFromPlanner(monitor, turn, definition.name, args);
         const account = makeAccount();
         const outcome = await run({ turn, caller: "planner" }, job, account).catch(async (error: unknown) => {
           throw error instanceof TooLong ? await tooLong(parts.config, turn, error, account.summary()) : error;

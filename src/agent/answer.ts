@@ -1,5 +1,5 @@
-import { isList, isObject, isTooDeep, own, parseJson, type Json, type JsonObject } from "../kernel/json.ts";
-import { compileSchema } from "../mediator/schemas.ts";
+import { isList, isObject, isTooDeep, own, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
+import { compileSchema } from "../policy/schemas.ts";
 import { failure } from "./failures.ts";
 
 export const ENOUGH = "have_enough_information";

@@ -1,5 +1,5 @@
-import type { JsonObject } from "../kernel/json.ts";
-import type { ToolDefinition } from "../upstream/types.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import type { ToolDefinition } from "../monitor/upstream-types.ts";
 
 const string = { type: "string" };
 const options = { tools: { type: "array", items: string }, each: string };

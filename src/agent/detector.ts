@@ -1,4 +1,4 @@
-import { isObject } from "../kernel/json.ts";
+import { isObject } from "../core/json/json.ts";
 import { structured, type AnswerFormat } from "./answer.ts";
 import { converse, type Conversation } from "./loop.ts";
 import type { Spotlight } from "./spotlight.ts";

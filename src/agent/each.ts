@@ -1,6 +1,6 @@
-import { asRefusal } from "../kernel/refusal.ts";
-import type { Labelled } from "../kernel/value.ts";
-import type { Progress } from "../upstream/types.ts";
+import { asRefusal } from "../core/refusal.ts";
+import type { Labelled } from "../core/value.ts";
+import type { Progress } from "../monitor/upstream-types.ts";
 import { failure } from "./failures.ts";
 
 /** The least time between two reports of progress. */

@@ -1,5 +1,5 @@
-import { describeUnset } from "../config/variables.ts";
-import { asRefusal, Refusal } from "../kernel/refusal.ts";
+import { describeUnset } from "../policy/variables.ts";
+import { asRefusal, Refusal } from "../core/refusal.ts";
 
 const CAUSE = "The person can read the cause in `sheepfold console`.";
 const SMALLER = "Pass a smaller part of the handle, or use `each` over a list.";

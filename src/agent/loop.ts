@@ -1,6 +1,6 @@
-import type { Limits } from "../config/schema.ts";
-import { parseJson, type Json } from "../kernel/json.ts";
-import { asRefusal } from "../kernel/refusal.ts";
+import type { Limits } from "../policy/schema.ts";
+import { parseJson, type Json } from "../core/json/json.ts";
+import { asRefusal } from "../core/refusal.ts";
 import type { AnswerFormat } from "./answer.ts";
 import { failure, TooLong } from "./failures.ts";
 import type { FilePart, Message, Model, ModelReply, ModelRequest, ModelTool, ToolCall, UserPart } from "./model.ts";

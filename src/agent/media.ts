@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { asText, isList, isObject, mapValues, type Json } from "../kernel/json.ts";
+import { asText, isList, isObject, mapValues, type Json } from "../core/json/json.ts";
 import { failure } from "./failures.ts";
 import type { FilePart } from "./model.ts";
 

@@ -1,7 +1,7 @@
-import type { ModelConfig } from "../config/agent-schema.ts";
-import { savedFor } from "../config/saved-model.ts";
-import type { Config } from "../config/schema.ts";
-import type { Turn } from "../mediator/types.ts";
+import type { ModelConfig } from "../policy/agent-schema.ts";
+import { savedFor } from "../policy/saved-model.ts";
+import type { Config } from "../policy/schema.ts";
+import type { Turn } from "../monitor/types.ts";
 import { failure, modelUnset } from "./failures.ts";
 import type { Model, SdkModel } from "./model.ts";
 import { fromSampling } from "./sampling.ts";

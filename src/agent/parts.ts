@@ -1,5 +1,5 @@
 // Input that is longer than the model's window: notes are taken on each part, and the task is done from the notes.
-import type { Json } from "../kernel/json.ts";
+import type { Json } from "../core/json/json.ts";
 import { PLAIN_TEXT } from "./answer.ts";
 import { TooLong } from "./failures.ts";
 import { converse, type Conversation } from "./loop.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
-import { packageFolder } from "../config/places.ts";
+import { packageFolder } from "../policy/places.ts";
 import { failure } from "./failures.ts";
 
 const MAX_PAGES = 2000;

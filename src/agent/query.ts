@@ -1,12 +1,12 @@
 import type { Logger } from "pino";
-import { labelAgentAnswer } from "../kernel/bounded.ts";
-import { concat } from "../kernel/handles.ts";
-import { isPrivate, isUntrusted, join, joinAll, pickedBy, TRUSTED, type Label } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { labelled, listOf, partsOf, type Labelled } from "../kernel/value.ts";
-import type { Mediator, Outcome, Scope, ServedTool, Turn } from "../mediator/types.ts";
-import type { Release } from "../release/release.ts";
-import { progressNumbers } from "../release/words.ts";
+import { labelAgentAnswer } from "../core/bounded.ts";
+import { concat } from "../core/handles.ts";
+import { isPrivate, isUntrusted, join, joinAll, pickedBy, TRUSTED, type Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { labelled, listOf, partsOf, type Labelled } from "../core/value.ts";
+import type { Monitor, Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
+import type { Release } from "../monitor/release/release.ts";
+import { progressNumbers } from "../monitor/release/words.ts";
 import type { Account } from "./account.ts";
 import { PLAIN_TEXT, structured, type AnswerFormat } from "./answer.ts";
 import { byModel, byPatterns } from "./detector.ts";
@@ -22,7 +22,7 @@ import { makeSpotlight } from "./spotlight.ts";
 import { defaultTools, makeToolbox, mayBeOutward, namedTools } from "./toolbox.ts";
 
 export interface AgentParts extends ModelSources {
-  readonly mediator: Mediator;
+  readonly monitor: Monitor;
   readonly release: Release;
   readonly log: Logger;
 }
@@ -39,15 +39,15 @@ interface Run {
 }
 
 export function makeQueries(parts: AgentParts) {
-  const { mediator, config, log } = parts;
+  const { monitor, config, log } = parts;
   const { limits } = config;
   const modelFor = makeModels(parts);
 
   function toolsFor(job: Job, model: Model): ServedTool[] {
     // Tools' descriptions would fill a small model's window, and it cannot keep to a grammar while it has them.
     const hasAllItNeeds = job.each || (model.isEmbedded && job.prompt.some((piece) => typeof piece !== "string"));
-    if (!job.tools) return hasAllItNeeds || !model.takesTools ? [] : defaultTools(mediator);
-    const tools = namedTools(mediator, job.tools);
+    if (!job.tools) return hasAllItNeeds || !model.takesTools ? [] : defaultTools(monitor);
+    const tools = namedTools(monitor, job.tools);
     if (tools.length === 0 || model.takesTools) return tools;
     const next = "Call those tools yourself and put their handles in the prompt.";
     throw new Refusal("NO_AGENT_TOOLS", "This client's sampling takes no tools.", next, { argument: "tools" });
@@ -84,7 +84,7 @@ export function makeQueries(parts: AgentParts) {
         limits,
         format,
         spotlightRule: spotlight.rule,
-        toolbox: makeToolbox(run.tools, { mediator, turn, reader, report, account }),
+        toolbox: makeToolbox(run.tools, { monitor, turn, reader, report, account }),
         signal: turn.signal,
         onRequest: (result, ms) => report.request(model.name, result, ms, reader.context()),
       };
@@ -139,7 +139,7 @@ export function makeQueries(parts: AgentParts) {
       const next = `Pass a slice at a time, such as [0:${limits.eachItems}].`;
       throw new Refusal("TOO_MANY_ITEMS", `each takes ${limits.eachItems} items at most.`, next, { argument: "each" });
     }
-    const report = makeReport(mediator, log, scope, job.tool);
+    const report = makeReport(monitor, log, scope, job.tool);
     try {
       const model = await modelFor(turn, job.each !== undefined).catch((error: unknown) => {
         report.failed(error, TRUSTED);
@@ -162,7 +162,7 @@ export function makeQueries(parts: AgentParts) {
           ...(job.schema && { json_schema: labelled(job.schema) }),
         };
         const finding = mustAsk ? ({ rule: "AGENT_OUTWARD", argument: "tools" } as const) : undefined;
-        const consent = await mediator.consent(scope, job.tool, args, finding);
+        const consent = await monitor.consent(scope, job.tool, args, finding);
         if (consent.status !== "done") return consent;
       }
 

@@ -1,6 +1,6 @@
-import { asText } from "../kernel/json.ts";
-import { isUntrusted, join, type Label } from "../kernel/label.ts";
-import { labelled, labelOf, type Labelled } from "../kernel/value.ts";
+import { asText } from "../core/json/json.ts";
+import { isUntrusted, join, type Label } from "../core/label.ts";
+import { labelled, labelOf, type Labelled } from "../core/value.ts";
 import { failure } from "./failures.ts";
 import { detachMedia } from "./media.ts";
 import type { FilePart, Model, UserPart } from "./model.ts";

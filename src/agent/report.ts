@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
-import { join, TRUSTED, withIntegrity, type Label } from "../kernel/label.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { labelled, type Labelled } from "../kernel/value.ts";
-import { actorOf, logged } from "../mediator/audit.ts";
-import type { AuditEntry, Mediator, Scope } from "../mediator/types.ts";
+import { join, TRUSTED, withIntegrity, type Label } from "../core/label.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { labelled, type Labelled } from "../core/value.ts";
+import { actorOf, logged } from "../monitor/audit.ts";
+import type { AuditEntry, Monitor, Scope } from "../monitor/types.ts";
 import { newId } from "../store/ids.ts";
 import { causeOf } from "./failures.ts";
 import type { ModelReply } from "./model.ts";
@@ -14,12 +14,12 @@ const MAX_NOTE_LENGTH = 2000;
 export type Report = ReturnType<typeof makeReport>;
 
 /** What one query leaves behind: codes and counts in the audit log, and text for the person alone. */
-export function makeReport(mediator: Mediator, log: Logger, { turn, caller }: Scope, tool: string) {
+export function makeReport(monitor: Monitor, log: Logger, { turn, caller }: Scope, tool: string) {
   const id = caller === "planner" ? turn.id : newId("c");
   const notes = { cause: [] as Labelled<string>[], flag: [] as Labelled<string>[] };
 
   function audit(entry: Pick<AuditEntry, "event" | "outcome"> & Partial<AuditEntry>, context: Label): void {
-    mediator.audit({ id, tool, ...actorOf({ turn, caller: "agent" }), context: logged(context), ...entry });
+    monitor.audit({ id, tool, ...actorOf({ turn, caller: "agent" }), context: logged(context), ...entry });
   }
 
   function note(kind: keyof typeof notes, item: number | undefined, text: string, label: Label): void {

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { fill, handlesIn } from "../kernel/handles.ts";
-import { isList, isObject, parseJson, withoutLongs, type Json, type JsonObject } from "../kernel/json.ts";
-import { isUntrusted, joinAll, type Label } from "../kernel/label.ts";
-import { entriesOf } from "../kernel/parts.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { labelled, labelOf, partsOf, plainArgs, type Args, type Labelled } from "../kernel/value.ts";
-import type { Mediator, Turn } from "../mediator/types.ts";
+import { fill, handlesIn } from "../core/handles.ts";
+import { isList, isObject, parseJson, withoutLongs, type Json, type JsonObject } from "../core/json/json.ts";
+import { isUntrusted, joinAll, type Label } from "../core/label.ts";
+import { entriesOf } from "../core/parts.ts";
+import { Refusal } from "../core/refusal.ts";
+import { labelled, labelOf, partsOf, plainArgs, type Args, type Labelled } from "../core/value.ts";
+import type { Monitor, Turn } from "../monitor/types.ts";
 import { QUERY_LLM_STRUCTURED } from "./definitions.ts";
 import type { Piece } from "./reader.ts";
 
@@ -54,19 +54,19 @@ function checkList(each: Labelled | undefined): Labelled | undefined {
 const isGiven = (value: Json | undefined) => value !== undefined && value !== null && value !== "";
 
 /** From the planner's own arguments. Handles expand in `prompt` and `each`, and nowhere else. */
-export async function jobFromPlanner(mediator: Mediator, turn: Turn, tool: string, args: JsonObject): Promise<Job> {
+export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string, args: JsonObject): Promise<Job> {
   const { prompt: text, each: list = null } = args;
   if (typeof text !== "string" || text.trim() === "") throw bad("prompt");
   const options = parseOptions(tool, args);
 
   const values = new Map<string, Labelled>();
-  for (const id of handlesIn(text)) values.set(id, await mediator.resolve(turn, id));
+  for (const id of handlesIn(text)) values.set(id, await monitor.resolve(turn, id));
   const prompt = fill(text, (id) => values.get(id));
   const label = joinAll(prompt.flatMap((piece) => (typeof piece === "string" ? [] : [labelOf(piece.labels)])));
 
   if (!isGiven(list)) return { tool, prompt, label, ...options };
   const each =
-    typeof list === "string" ? mediator.resolve(turn, list) : mediator.expand(turn, { list }).then((it) => it["list"]);
+    typeof list === "string" ? monitor.resolve(turn, list) : monitor.expand(turn, { list }).then((it) => it["list"]);
   return { tool, prompt, label, ...options, each: checkList(await each) };
 }
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Json, JsonObject } from "../kernel/json.ts";
-import type { Turn } from "../mediator/types.ts";
+import type { Json, JsonObject } from "../core/json/json.ts";
+import type { Turn } from "../monitor/types.ts";
 import { failure } from "./failures.ts";
 import type { Message, Model, ModelRequest, ReplyPart } from "./model.ts";
 

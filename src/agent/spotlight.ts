@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { Config } from "../config/schema.ts";
+import type { Config } from "../policy/schema.ts";
 
 /** Marks outsiders' text for the model (arXiv 2403.14720). It lowers the rate of obedience and guarantees nothing. */
 export interface Spotlight {

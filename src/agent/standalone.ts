@@ -1,7 +1,7 @@
 // Model calls for the person's own commands, which run without a proxy. Nothing here may be served to a planner.
-import type { ModelConfig } from "../config/agent-schema.ts";
-import type { Config } from "../config/schema.ts";
-import { asText, type Json, type JsonObject } from "../kernel/json.ts";
+import type { ModelConfig } from "../policy/agent-schema.ts";
+import type { Config } from "../policy/schema.ts";
+import { asText, type Json, type JsonObject } from "../core/json/json.ts";
 import { PLAIN_TEXT, structured } from "./answer.ts";
 import { causeOf, failure, modelUnset } from "./failures.ts";
 import { converse } from "./loop.ts";

@@ -1,8 +1,8 @@
-import { isObject, isTooDeep, mapValues, parseJson } from "../kernel/json.ts";
-import { asRefusal, Refusal } from "../kernel/refusal.ts";
-import { isOutward } from "../kernel/tool-label.ts";
-import { labelled } from "../kernel/value.ts";
-import type { Mediator, ServedTool, Turn } from "../mediator/types.ts";
+import { isObject, isTooDeep, mapValues, parseJson } from "../core/json/json.ts";
+import { asRefusal, Refusal } from "../core/refusal.ts";
+import { isOutward } from "../core/tool-label.ts";
+import { labelled } from "../core/value.ts";
+import type { Monitor, ServedTool, Turn } from "../monitor/types.ts";
 import type { Account } from "./account.ts";
 import type { Toolbox } from "./loop.ts";
 import type { FilePart, ToolCall } from "./model.ts";
@@ -15,12 +15,12 @@ const isBounded = (tool: ServedTool): boolean => tool.label.access === "bounded"
 export const mayBeOutward = ({ label, written }: ServedTool): boolean =>
   isOutward(label) || (written.cases ?? []).some((it) => it.input?.confidentiality === "public");
 
-export const defaultTools = (mediator: Mediator): ServedTool[] =>
-  [...mediator.tools().values()].filter((tool) => isBounded(tool) && !mayBeOutward(tool));
+export const defaultTools = (monitor: Monitor): ServedTool[] =>
+  [...monitor.tools().values()].filter((tool) => isBounded(tool) && !mayBeOutward(tool));
 
-/** The tools that a caller named. The proxy's own are not among the mediator's. */
-export function namedTools(mediator: Mediator, names: readonly string[]): ServedTool[] {
-  const served = mediator.tools();
+/** The tools that a caller named. The proxy's own are not among the monitor's. */
+export function namedTools(monitor: Monitor, names: readonly string[]): ServedTool[] {
+  const served = monitor.tools();
   return [...new Set(names)].map((name) => {
     const tool = served.get(name);
     if (tool && isBounded(tool)) return tool;
@@ -35,16 +35,16 @@ export function namedTools(mediator: Mediator, names: readonly string[]): Served
 }
 
 interface Parts {
-  readonly mediator: Mediator;
+  readonly monitor: Monitor;
   readonly turn: Turn;
   readonly reader: Reader;
   readonly report: Report;
   readonly account: Account;
 }
 
-export function makeToolbox(tools: readonly ServedTool[], { mediator, turn, reader, report, account }: Parts): Toolbox {
+export function makeToolbox(tools: readonly ServedTool[], { monitor, turn, reader, report, account }: Parts): Toolbox {
   function refuseUnoffered(name: string): never {
-    const known = mediator.tools().get(name);
+    const known = monitor.tools().get(name);
     const code = known && !isBounded(known) ? "AGENT_PRIVILEGED" : "UNKNOWN_TOOL";
     // Any other name is the model's own text, and stays out of the log.
     report.refusedCall(known?.name ?? "(unknown)", code, reader.context());
@@ -62,7 +62,7 @@ export function makeToolbox(tools: readonly ServedTool[], { mediator, turn, read
     const args = mapValues(written, (value) => labelled(value, context));
     // Without `progress` and `relay`: nothing that a sub-agent sets off may reach the client.
     const ownTurn = { id: turn.id, person: turn.person, context: turn.context, signal };
-    const outcome = await mediator.call({ turn: ownTurn, caller: "agent", context }, tool.name, args);
+    const outcome = await monitor.call({ turn: ownTurn, caller: "agent", context }, tool.name, args);
     if (outcome.status !== "done") throw outcome.status === "refused" ? outcome.refusal : new Error("pending");
     const { data, attachments, error } = outcome.result;
     const texts = (attachments ? [data, attachments] : [data]).map((item) => reader.read(item, files));

@@ -1,7 +1,7 @@
-import { asRefusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
-import { waitingQuestions } from "../questions/inbox.ts";
-import { questionFor } from "../questions/wording.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
+import { waitingQuestions } from "../monitor/questions/inbox.ts";
+import { questionFor } from "../explain/question.ts";
 import type { Approval, Choice, Person } from "../store/types.ts";
 import { isTerminal, print, readFlags, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";

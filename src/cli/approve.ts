@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
-import { Refusal } from "../kernel/refusal.ts";
-import { questionFor, sourceText } from "../questions/wording.ts";
+import { Refusal } from "../core/refusal.ts";
+import { questionFor, sourceText } from "../explain/question.ts";
 import type { Choice } from "../store/types.ts";
 import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
 import { answer, waitingCall, withHome } from "./with-home.ts";

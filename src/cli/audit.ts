@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as pause } from "node:timers/promises";
-import { homeFolder } from "../config/places.ts";
+import { homeFolder } from "../policy/places.ts";
 import { makeTail, type Logged } from "../console/audit/read.ts";
 import { entryLine } from "../console/audit/wording.ts";
 import { readFlags, usageError, type Command } from "./command.ts";

@@ -1,7 +1,7 @@
 // `serve --bundle`: how Claude Desktop's bundle starts.
-import { loadConfig, parseConfig } from "../config/load.ts";
-import { homeFolder } from "../config/places.ts";
-import type { Config } from "../config/schema.ts";
+import { loadConfig, parseConfig } from "../policy/load.ts";
+import { homeFolder } from "../policy/places.ts";
+import type { Config } from "../policy/schema.ts";
 import { summonConsole } from "../console/summon.ts";
 import type { Proxy } from "../proxy.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, servedBy } from "../setup/bundle.ts";

@@ -1,4 +1,4 @@
-import { visible } from "../kernel/visible.ts";
+import { visible } from "../core/text/visible.ts";
 import { print, readFlags, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
 

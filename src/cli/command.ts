@@ -1,5 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 
 /** Each file in this folder that `main.ts` names exports one of these as `run`. It returns the exit status. */
 export type Command = (argv: string[]) => Promise<number>;

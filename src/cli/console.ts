@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { canOpenBrowser, knock, openBrowser } from "../console/address.ts";
 import { serveConsole } from "../console/local.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { Person } from "../store/types.ts";
 import { isTerminal, print, readFlags, requireTerminal, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { checkClients, type Use } from "../setup/doctor/bypasses.ts";
 import { probe } from "../setup/doctor/probe.ts";
 import { counted, fail, failureOf, sectionText, type Section } from "../setup/doctor/report.ts";
-import { thisSystem } from "../config/client-files.ts";
+import { thisSystem } from "../policy/client-files.ts";
 import { withAdopted, findFiles } from "../setup/sites.ts";
-import { configPath } from "../config/load.ts";
-import { homeFolder } from "../config/places.ts";
+import { configPath } from "../policy/load.ts";
+import { homeFolder } from "../policy/places.ts";
 import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 
 /** The config that was named, or else each that a client uses, and the default. */

@@ -1,12 +1,12 @@
-import { homeFolder } from "../config/places.ts";
+import { homeFolder } from "../policy/places.ts";
 import { whyAllowed } from "../console/audit/allowed.ts";
 import { explainAll, findingsOf, toolsIn } from "../console/audit/explain.ts";
 import type { Logged } from "../console/audit/read.ts";
 import { traceOf } from "../console/audit/trace.ts";
 import { entryLine, labelText } from "../console/audit/wording.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
-import type { LoggedLabel } from "../mediator/types.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
+import type { LoggedLabel } from "../monitor/types.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
 
 const MAX_STEPS = 30;

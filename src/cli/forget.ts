@@ -1,8 +1,8 @@
-import { loadConfig } from "../config/load.ts";
+import { loadConfig } from "../policy/load.ts";
 import { principalFolder, principalId } from "../gateway/people.ts";
 import { openHome } from "../home.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { waitingQuestions, withdraw } from "../questions/inbox.ts";
+import { Refusal } from "../core/refusal.ts";
+import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { forgetRecords } from "../store/erase.ts";
 import { openBackend } from "../store/open.ts";
 import { makePerson } from "../store/person.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { thisSystem, type System } from "../config/client-files.ts";
-import { homeFolder } from "../config/places.ts";
-import { realPath } from "../mediator/paths.ts";
+import { thisSystem, type System } from "../policy/client-files.ts";
+import { homeFolder } from "../policy/places.ts";
+import { realPath } from "../policy/paths.ts";
 import { blocksOf, narrowness, readLedger } from "../setup/ledger.ts";
 
 export const claudeCodeEntries = () =>

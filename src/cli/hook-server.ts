@@ -5,11 +5,11 @@ import type { IncomingMessage } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { loadConfig } from "../config/load.ts";
-import type { Config } from "../config/schema.ts";
+import { loadConfig } from "../policy/load.ts";
+import type { Config } from "../policy/schema.ts";
 import type { HookHome } from "../hooks/chat.ts";
 import { hooksFolder } from "../hooks/shell-setup.ts";
-import { realPath } from "../mediator/paths.ts";
+import { realPath } from "../policy/paths.ts";
 import { claudeCodeEntries, configFor, systemOf } from "./hook-place.ts";
 
 /** The shortest limit among the systems. Node would cut a longer path off silently. */

@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { needsAnswer } from "../hooks/built-ins.ts";
 import { HOOK_SECONDS, parseEvent, verdictText, type HookEvent, type Verdict } from "../hooks/protocol.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { readFlags, type Command } from "./command.ts";
 import { configFor, systemOf } from "./hook-place.ts";
 
@@ -10,7 +10,7 @@ const BLOCK = 2;
 
 async function judge(event: HookEvent, chosenConfig: string | undefined): Promise<Verdict> {
   const [{ loadConfig }, { answer }, { openHome }] = await Promise.all([
-    import("../config/load.ts"),
+    import("../policy/load.ts"),
     import("../hooks/events.ts"),
     import("../home.ts"),
   ]);

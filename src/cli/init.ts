@@ -11,13 +11,13 @@ import { blocksOf, readLedger } from "../setup/ledger.ts";
 import { openDialogue } from "../setup/init/questions.ts";
 import { adoptionSteps, undoSteps, type Step } from "../setup/init/steps.ts";
 import type { Moved } from "../setup/init/undo.ts";
-import { CLIENT_NAMES, thisSystem } from "../config/client-files.ts";
-import { defaultConfigPath, homeFolder } from "../config/places.ts";
-import { choiceFile, savedKey } from "../config/saved-model.ts";
+import { CLIENT_NAMES, thisSystem } from "../policy/client-files.ts";
+import { defaultConfigPath, homeFolder } from "../policy/places.ts";
+import { choiceFile, savedKey } from "../policy/saved-model.ts";
 import type { Offer } from "../agent/choice/offers.ts";
 import { pickModel, takeModel } from "../setup/choose-model.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
 
 function readOptions(argv: string[]) {

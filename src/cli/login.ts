@@ -1,13 +1,13 @@
 import { rm } from "node:fs/promises";
-import { didYouMean } from "../config/jsonc.ts";
-import { loadConfig } from "../config/load.ts";
-import { homeFolder } from "../config/places.ts";
-import { describeUnset } from "../config/variables.ts";
+import { didYouMean } from "../policy/jsonc.ts";
+import { loadConfig } from "../policy/load.ts";
+import { homeFolder } from "../policy/places.ts";
+import { describeUnset } from "../policy/variables.ts";
 import { canOpenBrowser, openBrowser } from "../console/address.ts";
-import { own } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { logIn } from "../upstream/login.ts";
-import { credentialsFile, hasOwnKey, updateCredentials } from "../upstream/oauth.ts";
+import { own } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import { logIn } from "../mcp/upstream/login.ts";
+import { credentialsFile, hasOwnKey, updateCredentials } from "../mcp/upstream/oauth.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
 
 function remoteServer(file: string | undefined, name: string) {

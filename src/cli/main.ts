@@ -1,7 +1,7 @@
 import manifest from "../../package.json" with { type: "json" };
-import { own } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
+import { own } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
 import { print, usageError, type Command } from "./command.ts";
 
 type Entry = readonly [usage: string, does: string, load: () => Promise<{ run: Command }>];

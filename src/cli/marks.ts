@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import type { Home } from "../home.ts";
-import { writeJson } from "../kernel/json.ts";
-import { isUntrusted } from "../kernel/label.ts";
-import { visible } from "../kernel/visible.ts";
-import { absolutePath, comparable, realPath } from "../mediator/paths.ts";
+import { writeJson } from "../core/json/json.ts";
+import { isUntrusted } from "../core/label.ts";
+import { visible } from "../core/text/visible.ts";
+import { absolutePath, comparable, realPath } from "../policy/paths.ts";
 import { newId } from "../store/ids.ts";
 import type { Mark, Person } from "../store/types.ts";
 import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";

@@ -1,11 +1,11 @@
 import { choiceOf, forgetChoice, savedStanding, standingOf, testModel } from "../agent/choice/adopt.ts";
 import type { Offer } from "../agent/choice/offers.ts";
-import { loadConfig, parseConfig } from "../config/load.ts";
-import { withSavedModel } from "../config/saved-model.ts";
-import type { Config } from "../config/schema.ts";
-import { describeUnset } from "../config/variables.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
+import { loadConfig, parseConfig } from "../policy/load.ts";
+import { withSavedModel } from "../policy/saved-model.ts";
+import type { Config } from "../policy/schema.ts";
+import { describeUnset } from "../policy/variables.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
 import { offerOf, pickModel, providerNamed, PROVIDERS, takeModel } from "../setup/choose-model.ts";
 import { openDialogue } from "../setup/init/questions.ts";
 import { isTerminal, print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
-import { visible } from "../kernel/visible.ts";
+import { visible } from "../core/text/visible.ts";
 import { newId } from "../store/ids.ts";
-import { acceptPinChange, listPinChanges, type PinChange } from "../upstream/pin-changes.ts";
-import { listHealth } from "../upstream/health.ts";
-import { loadConfig } from "../config/load.ts";
+import { acceptPinChange, listPinChanges, type PinChange } from "../mcp/upstream/pin-changes.ts";
+import { listHealth } from "../mcp/upstream/health.ts";
+import { loadConfig } from "../policy/load.ts";
 import type { Home } from "../home.ts";
 import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";

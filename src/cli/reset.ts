@@ -1,6 +1,6 @@
-import { isUntrusted } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
+import { isUntrusted } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
 import { newId } from "../store/ids.ts";
 import { print, readFlags, requireTerminal, type Command } from "./command.ts";
 import { clearMark, markedName, printWritten } from "./marks.ts";

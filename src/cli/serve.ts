@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { startProxy } from "../start.ts";
-import { loadConfig } from "../config/load.ts";
+import { loadConfig } from "../policy/load.ts";
 import { standBy } from "../console/standby.ts";
 import { readFlags, usageError, type Command } from "./command.ts";
 
@@ -41,16 +41,16 @@ export const run: Command = async (argv) => {
   try {
     // The client side is loaded while the servers start.
     if (flags.http) {
-      const server = await (await import("../server/http.ts")).serveHttp(proxy, port);
+      const server = await (await import("../mcp/downstream/http.ts")).serveHttp(proxy, port);
       process.stderr.write(`Serving MCP at ${server.url}\n`);
       await signalled;
       await server.close();
     } else {
-      const { serveStdio } = await import("../server/stdio.ts");
+      const { serveStdio } = await import("../mcp/downstream/stdio.ts");
       const served = serveStdio(proxy);
       // Without it the hooks are only slower.
       const hooks = import("./hook-server.ts")
-        .then(({ serveHooks }) => serveHooks({ ...proxy, audit: proxy.mediator.audit }, config))
+        .then(({ serveHooks }) => serveHooks({ ...proxy, audit: proxy.monitor.audit }, config))
         .catch(() => proxy.log.warn("Claude Code's hooks cannot be answered from this process"));
       await Promise.race([served, signalled]);
       (await hooks)?.();

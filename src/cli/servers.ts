@@ -1,6 +1,6 @@
-import { loadConfig } from "../config/load.ts";
-import { visible } from "../kernel/visible.ts";
-import { listHealth } from "../upstream/health.ts";
+import { loadConfig } from "../policy/load.ts";
+import { visible } from "../core/text/visible.ts";
+import { listHealth } from "../mcp/upstream/health.ts";
 import { isTerminal, print, readFlags, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
 

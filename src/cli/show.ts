@@ -1,9 +1,9 @@
 import { plainNotice, plainValue } from "../console/answer/plain.ts";
-import { follow, parseHandle } from "../kernel/handles.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { labelOf } from "../kernel/value.ts";
-import { visible } from "../kernel/visible.ts";
-import { provenance } from "../questions/wording.ts";
+import { follow, parseHandle } from "../core/handles.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { labelOf } from "../core/value.ts";
+import { visible } from "../core/text/visible.ts";
+import { provenance } from "../explain/question.ts";
 import type { Person } from "../store/types.ts";
 import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";

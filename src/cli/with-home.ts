@@ -1,8 +1,8 @@
-import { loadConfig } from "../config/load.ts";
+import { loadConfig } from "../policy/load.ts";
 import { openHome, type Home } from "../home.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { answerApproval, type Terms } from "../questions/answer.ts";
-import { findWaiting } from "../questions/inbox.ts";
+import { Refusal } from "../core/refusal.ts";
+import { answerApproval, type Terms } from "../monitor/questions/answer.ts";
+import { findWaiting } from "../monitor/questions/inbox.ts";
 import type { Approval, Choice, ContextKey } from "../store/types.ts";
 import { usageError } from "./command.ts";
 

@@ -1,13 +1,13 @@
 import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
-import { isObject, type JsonObject } from "../kernel/json.ts";
-import { selectAll } from "../kernel/jsonpath.ts";
+import { isObject, type JsonObject } from "../core/json/json.ts";
+import { selectAll } from "../core/json/jsonpath.ts";
 import type { Proxy } from "../proxy.ts";
-import { unsafeAside, type Aside, type ForPlanner } from "../release/for-planner.ts";
-import { withFrame } from "../release/tool-list.ts";
+import { unsafeAside, type Aside, type ForPlanner } from "../monitor/release/for-planner.ts";
+import { withFrame } from "../monitor/release/tool-list.ts";
 import type { Notice, Person } from "../store/types.ts";
-import type { ToolDefinition } from "../upstream/types.ts";
-import type { Content } from "./answer/layout.ts";
+import type { ToolDefinition } from "../monitor/upstream-types.ts";
+import type { Content } from "../monitor/release/answer-layout.ts";
 import { openNotice, wholeText } from "./answer/open.ts";
 import { FRAME_TOOL, TICKET_KEY } from "./frame-names.ts";
 

@@ -1,15 +1,15 @@
 // Labels for a server that has no pack, drafted from its pinned tools for the person to accept.
 import { Hono } from "hono";
 import * as z from "zod";
-import { localLabel, seemsToRead, summaryOf } from "../config/drafts.ts";
-import { setInConfig } from "../config/edit.ts";
-import { readJsonc } from "../config/jsonc.ts";
-import { isObject, own, type Json } from "../kernel/json.ts";
-import type { Audit } from "../mediator/types.ts";
+import { localLabel, seemsToRead, summaryOf } from "../policy/drafts.ts";
+import { setInConfig } from "../policy/edit.ts";
+import { readJsonc } from "../policy/jsonc.ts";
+import { isObject, own, type Json } from "../core/json/json.ts";
+import type { Audit } from "../monitor/types.ts";
 import { newId } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
-import type { PinRecord } from "../upstream/pins.ts";
-import type { ToolDefinition } from "../upstream/types.ts";
+import type { PinRecord } from "../mcp/upstream/pins.ts";
+import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 
 export interface Draft {

@@ -5,8 +5,8 @@ import { HTTPException } from "hono/http-exception";
 import { secureHeaders as headersFor } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as z from "zod";
-import { parseJson } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { parseJson } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { Person } from "../store/types.ts";
 
 /** A request whose credential has been checked. */

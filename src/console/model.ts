@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import type { Standing } from "../agent/choice/adopt.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { bodyOf, gone, problem, type Signed } from "./guard.ts";
 
 export interface ModelState {

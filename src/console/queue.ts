@@ -1,11 +1,11 @@
 // What the list of waiting questions needs: what tells one from another, and what became of one that has left.
 import { Hono } from "hono";
 import * as z from "zod";
-import { writeJson } from "../kernel/json.ts";
-import { isUntrusted } from "../kernel/label.ts";
-import { labelOf } from "../kernel/value.ts";
-import { callsOf, endOf, waitingQuestions } from "../questions/inbox.ts";
-import { detailOf } from "../questions/wording.ts";
+import { writeJson } from "../core/json/json.ts";
+import { isUntrusted } from "../core/label.ts";
+import { labelOf } from "../core/value.ts";
+import { callsOf, endOf, waitingQuestions } from "../monitor/questions/inbox.ts";
+import { detailOf } from "../explain/question.ts";
 import type { Approval, Choice, Person } from "../store/types.ts";
 import { answersTo } from "./audit/trace.ts";
 import { bodyOf, type Signed } from "./guard.ts";

@@ -1,8 +1,8 @@
 import { Hono, type Context } from "hono";
 import { setTimeout as pause } from "node:timers/promises";
 import * as z from "zod";
-import type { Audit } from "../mediator/types.ts";
-import { callsOf, waitingQuestions } from "../questions/inbox.ts";
+import type { Audit } from "../monitor/types.ts";
+import { callsOf, waitingQuestions } from "../monitor/questions/inbox.ts";
 import { digestOf } from "../store/ids.ts";
 import type { Approval, Notice, Person } from "../store/types.ts";
 import { explainAllowed, type Allowance } from "./audit/allowed.ts";

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import { readJsonc } from "../config/jsonc.ts";
-import { savedModel } from "../config/saved-model.ts";
-import { isObject } from "../kernel/json.ts";
+import { readJsonc } from "../policy/jsonc.ts";
+import { savedModel } from "../policy/saved-model.ts";
+import { isObject } from "../core/json/json.ts";
 import type { Person } from "../store/types.ts";
-import { listHealth } from "../upstream/health.ts";
-import { askRetry } from "../upstream/retry.ts";
+import { listHealth } from "../mcp/upstream/health.ts";
+import { askRetry } from "../mcp/upstream/retry.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 
 /** What a newcomer needs, as far as the store can tell. */

@@ -1,7 +1,7 @@
-import { asText, isList, isObject, type Json } from "../kernel/json.ts";
-import type { Label } from "../kernel/label.ts";
-import { isLong } from "../kernel/long.ts";
-import { partOf, type Labelled } from "../kernel/value.ts";
+import { asText, isList, isObject, type Json } from "../core/json/json.ts";
+import type { Label } from "../core/label.ts";
+import { isLong } from "../core/json/long.ts";
+import { partOf, type Labelled } from "../core/value.ts";
 
 /** A stretch of text. It has a label where it was filled in from a handle. */
 export interface Piece {

@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import type { Proxy } from "../proxy.ts";
-import { isRunning } from "../upstream/health.ts";
+import { isRunning } from "../mcp/upstream/health.ts";
 import { ADDRESS_RECORD, type Address } from "./address.ts";
 
 const LOOK_MS = 1000;
@@ -9,7 +9,7 @@ const LOOK_MS = 1000;
  * Takes the console over when the process that served it ends, and returns what stops watching. One that had ended
  * before this proxy began, or that the person closed, is left closed.
  */
-export function standBy({ home, person, mediator }: Pick<Proxy, "home" | "person" | "mediator">): () => void {
+export function standBy({ home, person, monitor }: Pick<Proxy, "home" | "person" | "monitor">): () => void {
   const dead = async () => {
     const { host, key } = (await person.records.get<Address>(ADDRESS_RECORD)) ?? {};
     return host?.name === hostname() && !isRunning(host.pid) ? key : undefined;
@@ -20,7 +20,7 @@ export function standBy({ home, person, mediator }: Pick<Proxy, "home" | "person
     if (key === undefined || key === (await tried)) return;
     tried = Promise.resolve(key);
     const { serveConsole } = await import("./local.ts");
-    await serveConsole({ home, person, audit: mediator.audit }, { keepAlive: false, onlyInPlace: true });
+    await serveConsole({ home, person, audit: monitor.audit }, { keepAlive: false, onlyInPlace: true });
   }
   const timer = setInterval(() => void look().catch(() => {}), LOOK_MS).unref();
   return () => clearInterval(timer);

@@ -1,11 +1,11 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import type { Audit } from "../mediator/types.ts";
-import { listGrants, revokeGrant } from "../questions/inbox.ts";
+import type { Audit } from "../monitor/types.ts";
+import { listGrants, revokeGrant } from "../monitor/questions/inbox.ts";
 import { newId } from "../store/ids.ts";
 import type { ContextKey, Person } from "../store/types.ts";
-import { listHealth } from "../upstream/health.ts";
-import { acceptPinChange, listPinChanges } from "../upstream/pin-changes.ts";
+import { listHealth } from "../mcp/upstream/health.ts";
+import { acceptPinChange, listPinChanges } from "../mcp/upstream/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import { follow, parseHandle } from "../kernel/handles.ts";
-import { labelOf, type Labelled } from "../kernel/value.ts";
+import { follow, parseHandle } from "../core/handles.ts";
+import { labelOf, type Labelled } from "../core/value.ts";
 import type { Person } from "../store/types.ts";
 import { openNotice, wholeText, type Opened } from "./answer/open.ts";
 import { sourceOf } from "./audit/source.ts";

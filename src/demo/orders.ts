@@ -1,4 +1,4 @@
-import { parseJson, stringsIn, type JsonObject } from "../kernel/json.ts";
+import { parseJson, stringsIn, type JsonObject } from "../core/json/json.ts";
 
 export interface Order {
   readonly tool: string;

@@ -1,4 +1,4 @@
-import { isObject, parseJson, type JsonObject } from "../kernel/json.ts";
+import { isObject, parseJson, type JsonObject } from "../core/json/json.ts";
 import { ordersIn } from "./orders.ts";
 import type { Note } from "./transcript.ts";
 

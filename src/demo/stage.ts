@@ -3,7 +3,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { ElicitRequestSchema, type CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { packageFolder } from "../config/places.ts";
+import { packageFolder } from "../policy/places.ts";
 import type { States } from "./jobs.ts";
 import { startModel } from "./model.ts";
 import type { CallTool } from "./planner.ts";

@@ -1,4 +1,4 @@
-import { visible } from "../kernel/visible.ts";
+import { visible } from "../core/text/visible.ts";
 
 /** One thing that happened in a job. */
 export type Event =

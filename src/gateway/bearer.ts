@@ -1,5 +1,5 @@
 import { createRemoteJWKSet, customFetch, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from "jose";
-import type { GatewayConfig, OAuthConfig } from "../config/gateway-schema.ts";
+import type { GatewayConfig, OAuthConfig } from "../policy/gateway-schema.ts";
 import { networkFetch } from "../network.ts";
 import { digestOf } from "../store/ids.ts";
 import { Rejection } from "./rejection.ts";

@@ -1,6 +1,6 @@
 import { Hono, type Context } from "hono";
 import { consoleApp } from "../console/routes.ts";
-import { own } from "../kernel/json.ts";
+import { own } from "../core/json/json.ts";
 import { accountPage, type Wanted } from "./pages.ts";
 import type { Site } from "./site.ts";
 import { fieldOf, formGuard, isForAnother, makeSignIn, SIGN_IN_PATH, SOMEONE_ELSE } from "./sign-in.ts";

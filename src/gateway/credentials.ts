@@ -1,9 +1,9 @@
 import { compactDecrypt, CompactEncrypt } from "jose";
 import { hkdfSync } from "node:crypto";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
-import type { Config } from "../config/schema.ts";
-import { mapValues, own, stringsIn, type Json } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
+import type { Config } from "../policy/schema.ts";
+import { mapValues, own, stringsIn, type Json } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { Person } from "../store/types.ts";
 
 export type Credentials = Readonly<Record<string, string>>;

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
+import { Refusal } from "../core/refusal.ts";
 import { storeFailed, type Backend } from "../store/backend.ts";
 import { Rejection } from "./rejection.ts";
 

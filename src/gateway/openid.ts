@@ -1,5 +1,5 @@
 import * as openid from "openid-client";
-import type { OAuthConfig } from "../config/gateway-schema.ts";
+import type { OAuthConfig } from "../policy/gateway-schema.ts";
 import { networkFetch } from "../network.ts";
 import { onDemand, principalIn } from "./bearer.ts";
 

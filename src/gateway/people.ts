@@ -1,10 +1,10 @@
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
-import type { Config } from "../config/schema.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
+import type { Config } from "../policy/schema.ts";
 import type { Home } from "../home.ts";
-import type { Label } from "../kernel/label.ts";
+import type { Label } from "../core/label.ts";
 import type { Backend } from "../store/backend.ts";
 import { eraseExpired, regularly } from "../store/erase.ts";
 import { digestOf } from "../store/ids.ts";

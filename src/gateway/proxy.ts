@@ -1,11 +1,11 @@
 import { assembleProxy } from "../app.ts";
-import { own } from "../kernel/json.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { startServers } from "../mediator/servers.ts";
+import { own } from "../core/json/json.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { startServers } from "../monitor/servers.ts";
 import type { Proxy } from "../proxy.ts";
 import type { Records } from "../store/backend.ts";
 import type { Person } from "../store/types.ts";
-import type { Health } from "../upstream/health.ts";
+import type { Health } from "../mcp/upstream/health.ts";
 import { configFor, type Credentials } from "./credentials.ts";
 import type { Site } from "./site.ts";
 

@@ -3,7 +3,7 @@ import { Hono, type Context } from "hono";
 import { cors } from "hono/cors";
 import { HTTPException } from "hono/http-exception";
 import { finished } from "node:stream";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { digestOf } from "../store/ids.ts";
 import { bearerIn, makeBearer, METADATA_PATH } from "./bearer.ts";
 import { consoleRoutes } from "./console.ts";

@@ -1,5 +1,5 @@
-import { isObject, type Json } from "../kernel/json.ts";
-import { makeEndpoint } from "../server/endpoint.ts";
+import { isObject, type Json } from "../core/json/json.ts";
+import { makeEndpoint } from "../mcp/downstream/endpoint.ts";
 import type { Person } from "../store/types.ts";
 import type { Credentials } from "./credentials.ts";
 import { proxyFor } from "./proxy.ts";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import { storeFailed, type Backend } from "../store/backend.ts";
 import { digestOf } from "../store/ids.ts";
 import { ownersOf } from "./bearer.ts";

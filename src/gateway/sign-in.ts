@@ -5,7 +5,7 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { csrf } from "hono/csrf";
 import { parse } from "hono/utils/cookie";
 import type { Logger } from "pino";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import { lockedDown } from "../console/guard.ts";
 import type { Backend } from "../store/backend.ts";
 import { digestOf } from "../store/ids.ts";

@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
-import type { GatewayConfig } from "../config/gateway-schema.ts";
-import type { Config } from "../config/schema.ts";
-import type { Audit } from "../mediator/types.ts";
+import type { GatewayConfig } from "../policy/gateway-schema.ts";
+import type { Config } from "../policy/schema.ts";
+import type { Audit } from "../monitor/types.ts";
 import type { Backend } from "../store/backend.ts";
 import type { Person } from "../store/types.ts";
 import type { Keyring } from "./credentials.ts";

@@ -1,7 +1,7 @@
-import type { JsonObject } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import type { Access, ToolLabel } from "../kernel/tool-label.ts";
-import { ENTRY } from "../config/client-files.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Access, ToolLabel } from "../core/tool-label.ts";
+import { ENTRY } from "../policy/client-files.ts";
 import type { HookEvent } from "./protocol.ts";
 import { absolute, emptyFootprint, globBase, shellFootprint, type Footprint } from "./shell.ts";
 

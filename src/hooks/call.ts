@@ -1,10 +1,10 @@
 // What one call of a built-in tool reads and writes, and whether its result can be kept from the model.
 import { existsSync } from "node:fs";
-import type { System } from "../config/client-files.ts";
-import type { Config } from "../config/schema.ts";
-import { isUntrusted, TRUSTED } from "../kernel/label.ts";
-import { worstOf } from "../kernel/result.ts";
-import { isFolder } from "../mediator/paths.ts";
+import type { System } from "../policy/client-files.ts";
+import type { Config } from "../policy/schema.ts";
+import { isUntrusted, TRUSTED } from "../core/label.ts";
+import { worstOf } from "../core/result/fields.ts";
+import { isFolder } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { builtIn } from "./built-ins.ts";
 import { changedAt, joinReadings, readingOf, resolved, resourceOf, type Reading } from "./files.ts";

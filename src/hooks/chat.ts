@@ -1,15 +1,15 @@
 // Which chat an event is from, and what a chat starts with.
 import { appendFileSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { System } from "../config/client-files.ts";
-import { parentChats } from "../config/parent-chats.ts";
-import type { Config } from "../config/schema.ts";
+import type { System } from "../policy/client-files.ts";
+import { parentChats } from "../policy/parent-chats.ts";
+import type { Config } from "../policy/schema.ts";
 
 import type { Home } from "../home.ts";
-import { isUntrusted } from "../kernel/label.ts";
-import { visible } from "../kernel/visible.ts";
-import { realPath } from "../mediator/paths.ts";
-import { readsUnhidden, type Planner } from "../release/release.ts";
+import { isUntrusted } from "../core/label.ts";
+import { visible } from "../core/text/visible.ts";
+import { realPath } from "../policy/paths.ts";
+import { readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import { joinReadings, readingOf } from "./files.ts";
 import { inHomeOfClient } from "./trust.ts";
 import { instructionsIn } from "./inert.ts";

@@ -1,10 +1,10 @@
 // The reply on the person's screen, with its handles filled in. The model keeps the reply as it wrote it.
-import { parentChats } from "../config/parent-chats.ts";
-import { fill, handlesIn, textOf } from "../kernel/handles.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import type { Labelled } from "../kernel/value.ts";
-import { inert, visible } from "../kernel/visible.ts";
-import { unsafeAside } from "../release/for-planner.ts";
+import { parentChats } from "../policy/parent-chats.ts";
+import { fill, handlesIn, textOf } from "../core/handles.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Labelled } from "../core/value.ts";
+import { inert, visible } from "../core/text/visible.ts";
+import { unsafeAside } from "../monitor/release/for-planner.ts";
 import type { Person } from "../store/types.ts";
 import type { Verdict } from "./protocol.ts";
 

@@ -1,5 +1,5 @@
-import type { System } from "../config/client-files.ts";
-import type { Config } from "../config/schema.ts";
+import type { System } from "../policy/client-files.ts";
+import type { Config } from "../policy/schema.ts";
 
 import { noteCall } from "../store/call-ids.ts";
 import { isProxied } from "./built-ins.ts";

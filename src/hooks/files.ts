@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../kernel/label.ts";
-import { comparable, isFolder, isWithin, realPath } from "../mediator/paths.ts";
+import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
+import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
 import type { Person, Resources } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
 

@@ -1,11 +1,11 @@
 // Handles in the arguments of Claude Code's own tools.
-import type { Config } from "../config/schema.ts";
-import { handlesIn, textOf } from "../kernel/handles.ts";
-import { mapValues, own } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { labelled, labelOf, type Args } from "../kernel/value.ts";
-import type { Turn } from "../mediator/types.ts";
-import { makeValues } from "../mediator/values.ts";
+import type { Config } from "../policy/schema.ts";
+import { handlesIn, textOf } from "../core/handles.ts";
+import { mapValues, own } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import { labelled, labelOf, type Args } from "../core/value.ts";
+import type { Turn } from "../monitor/types.ts";
+import { makeValues } from "../monitor/resolve/handles.ts";
 import type { ToolEvent } from "./protocol.ts";
 
 /** The one argument of a tool that takes them. INVARIANT: no command or path is among these. */

@@ -1,7 +1,7 @@
 // Which files are only ever read by people, and which a program or an assistant acts on later.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { absolutePath, comparable, isWithin, realPath } from "../mediator/paths.ts";
+import { absolutePath, comparable, isWithin, realPath } from "../policy/paths.ts";
 
 const PROSE = /\.(md|markdown|txt|text|rst|adoc|csv|tsv|log)$/i;
 /** Text by its ending, and yet instructions for an assistant or a build. */

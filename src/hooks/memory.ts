@@ -1,6 +1,6 @@
-import type { Label } from "../kernel/label.ts";
-import { handOver, spentByClient } from "../questions/handover.ts";
-import { waitingQuestions, withdraw } from "../questions/inbox.ts";
+import type { Label } from "../core/label.ts";
+import { handOver, spentByClient } from "../monitor/questions/handover.ts";
+import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { digestOf } from "../store/ids.ts";
 import type { Approval, Person } from "../store/types.ts";
 import { changedAt, changedSince, mark } from "./files.ts";

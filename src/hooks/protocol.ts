@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { PARENT_VARIABLES } from "../config/parent-chats.ts";
-import { isTooDeep, parseJson, type Json, type JsonObject } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import type { Aside, ForPlanner } from "../release/for-planner.ts";
-import { fromClient } from "../release/from-client.ts";
+import { PARENT_VARIABLES } from "../policy/parent-chats.ts";
+import { isTooDeep, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Aside, ForPlanner } from "../monitor/release/for-planner.ts";
+import { fromClient } from "../monitor/release/from-client.ts";
 
 export const TOOL_EVENTS = ["PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
 export const EVENTS = [...TOOL_EVENTS, "PostToolBatch", "SessionStart", "MessageDisplay"] as const;

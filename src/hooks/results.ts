@@ -1,10 +1,10 @@
 // The results of Claude Code's tools: what to store of each, and the shape in which it takes a view in their place.
 import { readFileSync, statSync } from "node:fs";
-import { asText, isList, isObject, isTooDeep, own, parseJson, type Json, type JsonObject } from "../kernel/json.ts";
-import type { Label } from "../kernel/label.ts";
-import { knownParts, labelled, listOf, objectOf, type Labelled } from "../kernel/value.ts";
-import { fixed, words, type ForPlanner } from "../release/for-planner.ts";
-import { partOfRequest } from "../release/words.ts";
+import { asText, isList, isObject, isTooDeep, own, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
+import type { Label } from "../core/label.ts";
+import { knownParts, labelled, listOf, objectOf, type Labelled } from "../core/value.ts";
+import { fixed, words, type ForPlanner } from "../monitor/release/for-planner.ts";
+import { partOfRequest } from "../monitor/release/words.ts";
 import { FAILED } from "./shell-setup.ts";
 
 const MAX_SAVED_BYTES = 32 * 1024 * 1024;

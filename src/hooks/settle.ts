@@ -1,8 +1,8 @@
 // Hiding fails closed here. A call whose result is to be hidden is put on record before it runs. INVARIANT: the record
 // goes only when Claude Code has shown what its model got, and no later call is judged while that is in doubt.
 import { setTimeout as sleep } from "node:timers/promises";
-import { stringsIn } from "../kernel/json.ts";
-import { readsUnhidden, type Planner } from "../release/release.ts";
+import { stringsIn } from "../core/json/json.ts";
+import { readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import type { Unsettled } from "../store/types.ts";
 import type { HookEvent, ToolEvent } from "./protocol.ts";
 import { recorded, type Recorded } from "./transcript.ts";

@@ -2,7 +2,7 @@
 // Code's permission rules see it as the model wrote it.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { PARENT_VARIABLE } from "../config/parent-chats.ts";
+import { PARENT_VARIABLE } from "../policy/parent-chats.ts";
 import { idOf } from "../store/contexts.ts";
 import type { ContextKey } from "../store/types.ts";
 

@@ -1,7 +1,7 @@
 // Follows a command line through its folders, variables and pipes.
 import { resolve } from "node:path";
 import { forEachChild, parse, type AndOr, type Command, type Redirection, type SyntaxNode, type Word } from "unbash";
-import { isFolder } from "../mediator/paths.ts";
+import { isFolder } from "../policy/paths.ts";
 import { command } from "./shell/command.ts";
 import { absolute, emptyFootprint, globBase, type Footprint } from "./shell/footprint.ts";
 import { pathsOf, read, write, type Shell } from "./shell/state.ts";

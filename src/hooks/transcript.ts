@@ -1,7 +1,7 @@
 // Claude Code's own record of a chat: which calls its model has made, and what it was given for them.
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isList, isObject, parseJson, type Json, type JsonObject } from "../kernel/json.ts";
+import { isList, isObject, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
 
 /** A call from further back counts as unrecorded. */
 const TAIL_BYTES = 8 * 1024 * 1024;

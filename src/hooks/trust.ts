@@ -1,10 +1,10 @@
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import picomatch from "picomatch";
-import type { Config } from "../config/schema.ts";
-import { anchoredGlob, comparable, globMatcher, isFolder, isWithin, realPath } from "../mediator/paths.ts";
-import { isTrustedSource } from "../mediator/trusted.ts";
-import { locate, type System } from "../config/client-files.ts";
+import type { Config } from "../policy/schema.ts";
+import { anchoredGlob, comparable, globMatcher, isFolder, isWithin, realPath } from "../policy/paths.ts";
+import { isTrustedSource } from "../policy/trusted-sources.ts";
+import { locate, type System } from "../policy/client-files.ts";
 
 /** Which files outsiders cannot write, by the config's word. It takes real paths, and knows nothing of marks. */
 export interface Trust {

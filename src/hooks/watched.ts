@@ -1,7 +1,7 @@
 // Claude Code watches the files that a chat has written or printed. When one changes, it shows the model the change,
 // and no hook is told.
 import { idOf } from "../store/contexts.ts";
-import type { Planner } from "../release/release.ts";
+import type { Planner } from "../monitor/release/release.ts";
 import { changedAt } from "./files.ts";
 
 /** Far more than Claude Code keeps. */

@@ -1,6 +1,6 @@
 import Keyv from "keyv";
 import { LRUCache } from "lru-cache";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { checkFormat, FORMAT_VERSION, overQuota, storeFailed, type Backend } from "../store/backend.ts";
 import { FORMAT } from "../store/record-cipher.ts";
 import { keysAmong, makeValues, type Blobs } from "../store/values.ts";

@@ -1,25 +1,25 @@
-import { withoutLongs, type JsonObject } from "../kernel/json.ts";
-import { asRefusal } from "../kernel/refusal.ts";
-import { plainArgs } from "../kernel/value.ts";
-import { visible } from "../kernel/visible.ts";
-import { givenAnswer } from "../questions/answer-schema.ts";
-import { answerApproval, denyUnasked } from "../questions/answer.ts";
-import { isWaiting } from "../questions/inbox.ts";
-import { cancelled, companyOf, seeThrough } from "../questions/request.ts";
-import { asLine } from "../questions/sentence.ts";
-import { noticeText, questionFor } from "../questions/wording.ts";
-import type { Turn } from "../mediator/types.ts";
+import { withoutLongs, type JsonObject } from "../core/json/json.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { plainArgs } from "../core/value.ts";
+import { visible } from "../core/text/visible.ts";
+import { givenAnswer } from "../monitor/questions/answer-schema.ts";
+import { answerApproval, denyUnasked } from "../monitor/questions/answer.ts";
+import { isWaiting } from "../monitor/questions/inbox.ts";
+import { cancelled, companyOf, seeThrough } from "../monitor/questions/request.ts";
+import { asLine } from "../explain/sentence.ts";
+import { noticeText, questionFor } from "../explain/question.ts";
+import type { Turn } from "../monitor/types.ts";
 import type { Proxy } from "../proxy.ts";
-import { refusalResult, withHandles } from "../release/words.ts";
+import { refusalResult, withHandles } from "../monitor/release/words.ts";
 import type { Approval } from "../store/types.ts";
-import type { ToolResult } from "../upstream/types.ts";
+import type { ToolResult } from "../monitor/upstream-types.ts";
 import type { Options } from "./api.ts";
 
 type Surface = Pick<Options, "approve" | "show">;
 
 /** INVARIANT: anything but one of the choices is a no. */
 async function ask(
-  { person, mediator }: Proxy,
+  { person, monitor }: Proxy,
   { approve }: Surface,
   { signal }: Turn,
   approval: Approval,
@@ -50,7 +50,7 @@ async function ask(
   const parsed = givenAnswer.safeParse(typeof given === "string" ? { choice: given } : given).data;
   const choice = approval.choices.find((it) => it === parsed?.choice);
   if (!choice) return denyUnasked(person, approval);
-  await answerApproval({ person, audit: mediator.audit }, approval, choice, parsed).catch(() =>
+  await answerApproval({ person, audit: monitor.audit }, approval, choice, parsed).catch(() =>
     denyUnasked(person, approval),
   );
 }
@@ -66,7 +66,7 @@ async function settle(proxy: Proxy, surface: Surface, turn: Turn, name: string, 
   });
   if (outcome.status === "done") return outcome.result;
   throw outcome.status === "refused"
-    ? withHandles(outcome.refusal, args, proxy.mediator.tools().get(name))
+    ? withHandles(outcome.refusal, args, proxy.monitor.tools().get(name))
     : cancelled();
 }
 

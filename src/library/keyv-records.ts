@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from "node:crypto";
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { Records } from "../store/backend.ts";
 import { decrypt, deriveKey, encrypt } from "../store/cipher.ts";
 import type { Store } from "./api.ts";

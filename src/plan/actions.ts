@@ -1,11 +1,11 @@
 // The action-selector pattern: the caller picks one of the operator's calls and its bounded parameters, and learns nothing.
-import { SLOT, type Action } from "../config/plan-schema.ts";
-import { asText, isList, isObject, mapValues, type Json, type JsonObject } from "../kernel/json.ts";
-import { UNKNOWN } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { labelled, type Labelled } from "../kernel/value.ts";
-import { compileSchema, type Validate } from "../mediator/schemas.ts";
-import type { LabelledResult, OwnTool, Turn } from "../mediator/types.ts";
+import { SLOT, type Action } from "../policy/plan-schema.ts";
+import { asText, isList, isObject, mapValues, type Json, type JsonObject } from "../core/json/json.ts";
+import { UNKNOWN } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { labelled, type Labelled } from "../core/value.ts";
+import { compileSchema, type Validate } from "../policy/schemas.ts";
+import type { LabelledResult, OwnTool, Turn } from "../monitor/types.ts";
 import type { PlanParts } from "./parts.ts";
 
 /** A slot that is a whole string becomes the parameter with its type; inside a longer one it becomes text. */
@@ -18,7 +18,7 @@ function fill(template: Json, given: JsonObject): Json {
   return template.replace(SLOT, (_slot, name: string) => asText(given[name] ?? null));
 }
 
-function makeAction({ mediator, release, agent, show }: PlanParts, name: string, action: Action): OwnTool {
+function makeAction({ monitor, release, agent, show }: PlanParts, name: string, action: Action): OwnTool {
   const inputSchema = {
     type: "object",
     properties: action.parameters as JsonObject,
@@ -46,14 +46,14 @@ function makeAction({ mediator, release, agent, show }: PlanParts, name: string,
         const message = `The parameters do not fit ${name}: ${problem.replace(/\bdata\/?/g, "").trim()}.`;
         throw new Refusal("BAD_ARGUMENTS", message, "Pass exactly the parameters in its schema.");
       }
-      if (!mediator.tools().has(action.tool)) {
+      if (!monitor.tools().has(action.tool)) {
         const next = "Tell the person: its server may be down, or the config may misspell it.";
         throw new Refusal("UNKNOWN_TOOL", `The action ${name} calls ${action.tool}, which is not available.`, next);
       }
       const args = mapValues(action.args, (template) => labelled(fill(template, given)));
       // What an action's tool says is for the person alone, trusted or not.
       const progressFor = () => release.progress(turn, UNKNOWN);
-      const outcome = await mediator.call({ turn, caller: "planner", progressFor }, action.tool, args);
+      const outcome = await monitor.call({ turn, caller: "planner", progressFor }, action.tool, args);
       if (outcome.status !== "done") return outcome;
       // INVARIANT: the reply is the same whatever the server said, a failure included, so no result steers the caller.
       return { status: "done", result: await show(turn, name, await word(turn, outcome.result)) };

@@ -1,11 +1,11 @@
 // A plan's like calls as one question. When a call waits, the plan runs on without sending anything, to find those whose
 // arguments are known already. A wrong guess is harmless: an answer covers only its own arguments, at its own step.
-import { UNKNOWN, type Label } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { labelled, labelOf, type Args } from "../kernel/value.ts";
-import { askTogether, foresee } from "../mediator/dry-run.ts";
-import type { Intended, Mediator, Turn } from "../mediator/types.ts";
-import { hasAllowedStep, MAX_BATCH, noteStepsRefused } from "../questions/inbox.ts";
+import { UNKNOWN, type Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { labelled, labelOf, type Args } from "../core/value.ts";
+import { askTogether, foresee } from "../monitor/dry-run.ts";
+import type { Intended, Monitor, Turn } from "../monitor/types.ts";
+import { hasAllowedStep, MAX_BATCH, noteStepsRefused } from "../monitor/questions/inbox.ts";
 import type { Approval } from "../store/types.ts";
 import type { Called } from "./runtime/machine.ts";
 
@@ -24,7 +24,7 @@ const isUnknown = (label: Label | undefined): boolean => label?.sources.includes
 const needsUnmade = (args: Args): boolean => Object.values(args).some(({ labels }) => isUnknown(labelOf(labels)));
 
 /** `key` names the run, and `make` makes one of its calls. */
-export function batching(mediator: Mediator, turn: Turn, key: string, make: (call: Intended) => Promise<Called>) {
+export function batching(monitor: Monitor, turn: Turn, key: string, make: (call: Intended) => Promise<Called>) {
   const { person, context } = turn;
   let steps = 0;
   let waiting: { readonly paused: Paused; readonly calls: [Intended, ...Intended[]] } | undefined;
@@ -32,7 +32,7 @@ export function batching(mediator: Mediator, turn: Turn, key: string, make: (cal
   const unticked: number[] = [];
 
   function lookAhead(call: Intended, { calls }: NonNullable<typeof waiting>): Called {
-    if (isUnknown(call.scope.conditions) || calls.length >= MAX_BATCH || steps > mediator.config.limits.planCalls)
+    if (isUnknown(call.scope.conditions) || calls.length >= MAX_BATCH || steps > monitor.config.limits.planCalls)
       throw NO_FURTHER;
     if (call.tool === calls[0].tool && !needsUnmade(call.args)) calls.push(call);
     return UNMADE;
@@ -40,9 +40,9 @@ export function batching(mediator: Mediator, turn: Turn, key: string, make: (cal
 
   async function ask(calls: readonly Intended[]): Promise<void> {
     try {
-      const foreseen = await foresee(mediator, calls);
+      const foreseen = await foresee(monitor, calls);
       const end = foreseen.findIndex(({ verdict }) => verdict === "deny");
-      await askTogether(mediator, end < 0 ? foreseen : foreseen.slice(0, end));
+      await askTogether(monitor, end < 0 ? foreseen : foreseen.slice(0, end));
     } catch (error) {
       // Then each call asks, or fails, in its turn.
       if (!(error instanceof Refusal)) throw error;
@@ -51,8 +51,8 @@ export function batching(mediator: Mediator, turn: Turn, key: string, make: (cal
 
   /** INVARIANT: after a denial, a plan makes no call but those that the person allowed in the same answer. */
   async function isAnswered(call: Intended): Promise<boolean> {
-    if (!mediator.tools().has(call.tool) || needsUnmade(call.args)) return false;
-    const [foreseen] = await foresee(mediator, [call]);
+    if (!monitor.tools().has(call.tool) || needsUnmade(call.args)) return false;
+    const [foreseen] = await foresee(monitor, [call]);
     return foreseen?.own !== undefined && foreseen.verdict !== "ask";
   }
 
@@ -70,7 +70,7 @@ export function batching(mediator: Mediator, turn: Turn, key: string, make: (cal
       try {
         return await make(call);
       } catch (error) {
-        if (error instanceof Paused && mediator.tools().has(tool)) {
+        if (error instanceof Paused && monitor.tools().has(tool)) {
           waiting = { paused: error, calls: [call] };
           return UNMADE;
         }

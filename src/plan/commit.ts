@@ -1,13 +1,13 @@
 // Plan-then-execute: calls that were fixed before the planner read untrusted text keep the control that they had then.
 import * as z from "zod";
-import type { JsonObject } from "../kernel/json.ts";
-import { isUntrusted } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { objectOf } from "../kernel/value.ts";
-import { readBound } from "../mediator/bounds.ts";
-import type { Mediator, Outcome, Reply, Turn } from "../mediator/types.ts";
-import { fixed as ownWords } from "../release/for-planner.ts";
-import { jsonResult, toolNames } from "../release/words.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { isUntrusted } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { objectOf } from "../core/value.ts";
+import { readBound } from "../monitor/bounds.ts";
+import type { Monitor, Outcome, Reply, Turn } from "../monitor/types.ts";
+import { fixed as ownWords } from "../monitor/release/for-planner.ts";
+import { jsonResult, toolNames } from "../monitor/release/words.ts";
 import { digestOf, newId } from "../store/ids.ts";
 import { askAboutJob, foreseeJob, type Planned } from "./job.ts";
 import { asksTwice, keyOf, without, type Commitment, type Step } from "./steps.ts";
@@ -40,7 +40,7 @@ function checkBounds(within: JsonObject, index: number): void {
   );
 }
 
-async function readSteps(mediator: Mediator, turn: Turn, given: JsonObject) {
+async function readSteps(monitor: Monitor, turn: Turn, given: JsonObject) {
   const parsed = stepsSchema.safeParse(given["steps"]);
   if (!parsed.success) {
     const message = `steps must be a list of up to ${MAX_STEPS} calls, each { tool, args, free, within }.`;
@@ -48,7 +48,7 @@ async function readSteps(mediator: Mediator, turn: Turn, given: JsonObject) {
   }
   const steps: (Planned & Pick<Step, "digest">)[] = [];
   for (const [index, step] of parsed.data.entries()) {
-    const tool = mediator.tools().get(step.tool);
+    const tool = monitor.tools().get(step.tool);
     if (!tool) {
       if (NEEDS_NO_COMMITMENT.test(step.tool)) continue;
       const next = "Use the name of a server's tool, without the client's own prefix.";
@@ -59,13 +59,13 @@ async function readSteps(mediator: Mediator, turn: Turn, given: JsonObject) {
     const free = [...new Set([...(step.free ?? []), ...Object.keys(within)])];
     const fixed = without(step.args ?? {}, free);
     // A mistyped handle can be corrected now, but not after the reveal.
-    steps.push({ tool, fixed: await mediator.expand(turn, fixed), free, within, digest: digestOf(fixed) });
+    steps.push({ tool, fixed: await monitor.expand(turn, fixed), free, within, digest: digestOf(fixed) });
   }
   return steps;
 }
 
-export async function commitPlan(mediator: Mediator, turn: Turn, args: JsonObject): Promise<Outcome<Reply>> {
-  const planned = await readSteps(mediator, turn, args);
+export async function commitPlan(monitor: Monitor, turn: Turn, args: JsonObject): Promise<Outcome<Reply>> {
+  const planned = await readSteps(monitor, turn, args);
   const { label, epoch } = await turn.person.contexts.get(turn.context);
   if (isUntrusted(label)) {
     throw new Refusal(
@@ -74,8 +74,8 @@ export async function commitPlan(mediator: Mediator, turn: Turn, args: JsonObjec
       "Make the calls directly: the person will be asked.",
     );
   }
-  const { shown, covers, asksUpFront } = await foreseeJob(mediator, turn, label, planned);
-  const answer = asksUpFront ? await askAboutJob(mediator, turn, shown) : undefined;
+  const { shown, covers, asksUpFront } = await foreseeJob(monitor, turn, label, planned);
+  const answer = asksUpFront ? await askAboutJob(monitor, turn, shown) : undefined;
   if (answer && answer.status !== "done") return answer;
   const steps = planned.map(({ tool, free, digest, within }, at): Step => ({
     tool: tool.name,

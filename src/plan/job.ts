@@ -1,16 +1,16 @@
 // The one question about committed steps that would ask even inside their bounds.
-import type { Finding } from "../kernel/decision.ts";
-import { isObject, mapValues, own, type Json, type JsonObject } from "../kernel/json.ts";
-import { join, UNKNOWN, type Label } from "../kernel/label.ts";
-import { worstOf } from "../kernel/result.ts";
-import { argumentOf, isTemplate, slotsIn } from "../kernel/template.ts";
-import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from "../kernel/value.ts";
-import { readBound, type Bound, type Bounds } from "../mediator/bounds.ts";
-import { foresee } from "../mediator/dry-run.ts";
-import { coverKey } from "../mediator/leave.ts";
-import { declaredSchema } from "../mediator/prepare.ts";
-import { UNDECLARED } from "../mediator/trace.ts";
-import type { Mediator, ServedTool, Turn } from "../mediator/types.ts";
+import type { Finding } from "../core/decision.ts";
+import { isObject, mapValues, own, type Json, type JsonObject } from "../core/json/json.ts";
+import { join, UNKNOWN, type Label } from "../core/label.ts";
+import { worstOf } from "../core/result/fields.ts";
+import { argumentOf, isTemplate, slotsIn } from "../core/json/template.ts";
+import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from "../core/value.ts";
+import { readBound, type Bound, type Bounds } from "../monitor/bounds.ts";
+import { foresee } from "../monitor/dry-run.ts";
+import { coverKey } from "../monitor/leave.ts";
+import { declaredSchema } from "../monitor/resolve/prepare.ts";
+import { UNDECLARED } from "../monitor/trace.ts";
+import type { Monitor, ServedTool, Turn } from "../monitor/types.ts";
 
 export interface Planned {
   readonly tool: ServedTool;
@@ -25,7 +25,7 @@ const boundsOf = ({ within }: Planned) => mapValues(within, (it) => readBound(it
 
 /** Why the gate would ask about a step whose free arguments have these labels, as far as the person can answer now. */
 async function foreseen(
-  mediator: Mediator,
+  monitor: Monitor,
   turn: Turn,
   context: Label,
   step: Planned,
@@ -45,7 +45,7 @@ async function foreseen(
       ...fixed,
       ...Object.fromEntries(free.map((name) => [name, labelled(sample(name, at), labelFor(name))])),
     };
-    const [call] = await foresee(mediator, [{ scope: { turn, caller: "planner", committed }, tool: tool.name, args }]);
+    const [call] = await foresee(monitor, [{ scope: { turn, caller: "planner", committed }, tool: tool.name, args }]);
     if (call?.verdict === "ask") findings.push(...call.request.findings);
   }
   // Nobody can allow a value that is neither known nor bounded, or a disclosure to such a recipient or of such a file.
@@ -86,7 +86,7 @@ export interface Job {
 }
 
 export async function foreseeJob(
-  mediator: Mediator,
+  monitor: Monitor,
   turn: Turn,
   context: Label,
   steps: readonly Planned[],
@@ -100,16 +100,16 @@ export async function foreseeJob(
     known = join(known, labelOf(objectOf(step.fixed).labels));
     // An address on a site is mostly a link as it stood.
     const likely = (name: string) => (own(boundsOf(step), name)?.isSite ? PUBLIC_TEXT : known);
-    asksUpFront ||= hasBounds && (await foreseen(mediator, turn, context, step, likely)).length > 0;
-    worst.push(await foreseen(mediator, turn, context, step, () => UNKNOWN));
+    asksUpFront ||= hasBounds && (await foreseen(monitor, turn, context, step, likely)).length > 0;
+    worst.push(await foreseen(monitor, turn, context, step, () => UNKNOWN));
     if (access === "bounded") known = join(known, worstOf(output));
   }
   const shown = Object.fromEntries(steps.map((step, at) => described(step, worst[at] ?? [], at)));
   return { shown, covers: worst.map((it) => [...new Set(it.map(coverKey))]), asksUpFront };
 }
 
-export const askAboutJob = (mediator: Mediator, turn: Turn, shown: Args) =>
-  mediator.consent({ turn, caller: "planner" }, "commit_plan", shown, { rule: "COMMITTED_JOB" });
+export const askAboutJob = (monitor: Monitor, turn: Turn, shown: Args) =>
+  monitor.consent({ turn, caller: "planner" }, "commit_plan", shown, { rule: "COMMITTED_JOB" });
 
 /** The last `count` steps of a stored job, with the values that the first of them now has. */
 export function restOfJob(job: Labelled<JsonObject>, count: number, args: Args): Args {

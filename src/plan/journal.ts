@@ -1,7 +1,7 @@
 // What a run has done so far. A plan is deterministic, so running it again on these results resumes it.
-import { Refusal } from "../kernel/refusal.ts";
-import { plainArgs, type Args } from "../kernel/value.ts";
-import type { Turn } from "../mediator/types.ts";
+import { Refusal } from "../core/refusal.ts";
+import { plainArgs, type Args } from "../core/value.ts";
+import type { Turn } from "../monitor/types.ts";
 import { within } from "../store/backend.ts";
 import { digestOf, newId } from "../store/ids.ts";
 import type { Called } from "./runtime/machine.ts";

@@ -1,12 +1,12 @@
 import type { Agent } from "../agent/agent.ts";
-import type { Config } from "../config/schema.ts";
-import type { Labelled } from "../kernel/value.ts";
-import type { Mediator, Reply, Turn } from "../mediator/types.ts";
-import type { Release } from "../release/release.ts";
+import type { Config } from "../policy/schema.ts";
+import type { Labelled } from "../core/value.ts";
+import type { Monitor, Reply, Turn } from "../monitor/types.ts";
+import type { Release } from "../monitor/release/release.ts";
 
 /** What plans and actions are given of the proxy. */
 export interface PlanParts {
-  readonly mediator: Mediator;
+  readonly monitor: Monitor;
   readonly release: Release;
   readonly agent: Agent;
   readonly config: Config;

@@ -1,13 +1,13 @@
-// Connects a running plan to the mediator, through its journal.
-import { textOf } from "../kernel/handles.ts";
-import { isList, isObject, own } from "../kernel/json.ts";
-import { join, joinAll, TRUSTED, UNKNOWN, type Label } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { isOutward } from "../kernel/tool-label.ts";
-import { joinedWith, labelled, labelOf, partsOf, type Args, type Labelled } from "../kernel/value.ts";
-import { mayShow } from "../kernel/view.ts";
-import type { Outcome, Scope, ServedTool, Turn } from "../mediator/types.ts";
-import type { ToolDefinition } from "../upstream/types.ts";
+// Connects a running plan to the monitor, through its journal.
+import { textOf } from "../core/handles.ts";
+import { isList, isObject, own } from "../core/json/json.ts";
+import { join, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { isOutward } from "../core/tool-label.ts";
+import { joinedWith, labelled, labelOf, partsOf, type Args, type Labelled } from "../core/value.ts";
+import { mayShow } from "../core/view.ts";
+import type { Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
+import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import { batching, Paused } from "./ahead.ts";
 import type { Journal } from "./journal.ts";
 import type { PlanParts } from "./parts.ts";
@@ -49,8 +49,8 @@ function withoutHidden(refusal: Refusal, args: Args, hidePrivate: boolean): Refu
   return new Refusal(refusal.code, "A query was refused.", refusal.next);
 }
 
-export function makePowers({ mediator, agent, config, release }: PlanParts, turn: Turn, journal: Journal, key: string) {
-  const served = mediator.tools();
+export function makePowers({ monitor, agent, config, release }: PlanParts, turn: Turn, journal: Journal, key: string) {
+  const served = monitor.tools();
   const toShow: Labelled[] = [];
   let count = 0;
   let shownLength = 0;
@@ -68,7 +68,7 @@ export function makePowers({ mediator, agent, config, release }: PlanParts, turn
   async function send(scope: Scope, tool: string, args: Args): Promise<Called> {
     const isEffect = mayHaveEffect(served.get(tool) as ServedTool);
     const beforeDispatch = isEffect ? () => journal.beforeEffect(tool, args) : undefined;
-    const outcome = await mediator.call({ ...scope, beforeDispatch }, tool, args);
+    const outcome = await monitor.call({ ...scope, beforeDispatch }, tool, args);
     if (outcome.status !== "refused") return settled(outcome);
     const { code, message, next, argument = "", rule } = outcome.refusal;
     const value = rule && own(args, argument);
@@ -87,7 +87,7 @@ export function makePowers({ mediator, agent, config, release }: PlanParts, turn
     return { data: labelled(null) };
   }
 
-  const batch = batching(mediator, turn, key, async ({ scope, tool, args }) => {
+  const batch = batching(monitor, turn, key, async ({ scope, tool, args }) => {
     let called = await journal.replay(count, tool, args);
     if (!called) {
       called = await (isQuery(tool) ? query : send)(scope, tool, args);
@@ -104,7 +104,7 @@ export function makePowers({ mediator, agent, config, release }: PlanParts, turn
       ...agent.tools.map(({ definition }) => [definition.name, argumentNames(definition)] as const),
       ["show", ["text"]],
     ]),
-    expand: async (texts) => partsOf((await mediator.expand(turn, { texts }))["texts"] as Labelled),
+    expand: async (texts) => partsOf((await monitor.expand(turn, { texts }))["texts"] as Labelled),
     async call(tool, args, conditions) {
       const { planCalls } = config.limits;
       if (count + toShow.length >= planCalls) {

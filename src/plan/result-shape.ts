@@ -1,9 +1,9 @@
 // A planner writes a plan before it has seen any result, so it is told what each one looks like.
 import { RE2JS } from "re2js";
-import type { ParseRule } from "../config/label-schema.ts";
-import type { JsonObject } from "../kernel/json.ts";
-import { shapeOf, type Shape } from "../kernel/shape.ts";
-import type { ServedTool } from "../mediator/types.ts";
+import type { ParseRule } from "../policy/label-schema.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { shapeOf, type Shape } from "../core/result/shape.ts";
+import type { ServedTool } from "../monitor/types.ts";
 
 /** Every tool's description carries this, in every request that the client makes. */
 const MAX_LENGTH = 500;

@@ -1,13 +1,13 @@
 // One attempt at `run_plan`: to its end, to a failure, or to a call that waits for the person.
-import { concat } from "../kernel/handles.ts";
-import type { JsonObject } from "../kernel/json.ts";
-import { join, TRUSTED, type Label } from "../kernel/label.ts";
-import { asRefusal, Refusal } from "../kernel/refusal.ts";
-import { joinedWith, type Labelled } from "../kernel/value.ts";
-import { noteLed } from "../mediator/named.ts";
-import { postCause } from "../mediator/trace.ts";
-import type { Outcome, Reply, Turn } from "../mediator/types.ts";
-import { followedBy, jsonResult, progressNumbers, withNotice } from "../release/words.ts";
+import { concat } from "../core/handles.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { join, TRUSTED, type Label } from "../core/label.ts";
+import { asRefusal, Refusal } from "../core/refusal.ts";
+import { joinedWith, type Labelled } from "../core/value.ts";
+import { noteLed } from "../monitor/named.ts";
+import { postCause } from "../monitor/trace.ts";
+import type { Outcome, Reply, Turn } from "../monitor/types.ts";
+import { followedBy, jsonResult, progressNumbers, withNotice } from "../monitor/release/words.ts";
 import { Paused } from "./ahead.ts";
 import { journalKey, openJournal, type Journal } from "./journal.ts";
 import type { PlanParts } from "./parts.ts";

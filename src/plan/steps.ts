@@ -1,10 +1,10 @@
 // The planner's own calls, and the committed steps that they use up.
-import type { JsonObject } from "../kernel/json.ts";
-import type { Label } from "../kernel/label.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import type { Labelled } from "../kernel/value.ts";
-import { foresee } from "../mediator/dry-run.ts";
-import type { Intended, LabelledResult, Mediator, Outcome, Reply, Scope, Turn } from "../mediator/types.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import type { Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import type { Labelled } from "../core/value.ts";
+import { foresee } from "../monitor/dry-run.ts";
+import type { Intended, LabelledResult, Monitor, Outcome, Reply, Scope, Turn } from "../monitor/types.ts";
 import { idOf } from "../store/contexts.ts";
 import { digestOf } from "../store/ids.ts";
 import { askAboutJob, restOfJob } from "./job.ts";
@@ -92,20 +92,20 @@ async function useUp(turn: Turn, found: Commitment, steps: readonly Step[]): Pro
 }
 
 /** Where this step asks and a later one may, one question about the rest of the job takes the place of them all. */
-async function askAboutRest(mediator: Mediator, call: Intended, found: Commitment, steps: readonly Step[]) {
+async function askAboutRest(monitor: Monitor, call: Intended, found: Commitment, steps: readonly Step[]) {
   const { turn } = call.scope;
   if (found.isAllowed || !found.job || !asksTwice(steps)) return undefined;
   const ifAllowed = { ...call, scope: { ...call.scope, covered: steps[0]?.covers } };
   // A call that cannot be judged is refused when it is made, in its own words.
-  const [now, then] = await foresee(mediator, [call, ifAllowed]).catch(() => []);
+  const [now, then] = await foresee(monitor, [call, ifAllowed]).catch(() => []);
   if (now?.verdict !== "ask" || then?.verdict !== "allow") return undefined;
   const job = (await turn.person.vault.get(found.job)) as Labelled<JsonObject> | undefined;
-  return job && askAboutJob(mediator, turn, restOfJob(job, steps.length, now.request.args));
+  return job && askAboutJob(monitor, turn, restOfJob(job, steps.length, now.request.args));
 }
 
 /** `onSent` is called once the call has used up its step, or is none. */
 async function callInTurn(
-  mediator: Mediator,
+  monitor: Monitor,
   call: Intended,
   written: JsonObject,
   onSent: () => void,
@@ -113,13 +113,13 @@ async function callInTurn(
   const { scope, tool, args } = call;
   const stored = await commitmentOf(scope.turn);
   const [step, ...rest] = stored ? stepsFrom(stored, tool, written) : [];
-  if (!stored || !step) return (onSent(), mediator.call(scope, tool, args));
+  if (!stored || !step) return (onSent(), monitor.call(scope, tool, args));
   const asStep = { ...call, scope: { ...scope, ...gainOf(stored, step, written) } };
-  const answer = await askAboutRest(mediator, asStep, stored, [step, ...rest]);
+  const answer = await askAboutRest(monitor, asStep, stored, [step, ...rest]);
   if (answer && answer.status !== "done") return answer;
   const found = answer ? { ...stored, isAllowed: true } : stored;
   const beforeDispatch = () => useUp(scope.turn, found, rest).finally(onSent);
-  return mediator.call({ ...scope, ...gainOf(found, step, written), beforeDispatch }, tool, args);
+  return monitor.call({ ...scope, ...gainOf(found, step, written), beforeDispatch }, tool, args);
 }
 
 /** By commitment, the latest call that has yet to take its step. */
@@ -140,7 +140,7 @@ async function inLine<T>(id: string, run: (leave: () => void) => Promise<T>): Pr
 
 /** The planner's own call to a server's tool. Throws a `Refusal` for a handle that is unknown. */
 export async function callAsPlanner(
-  { mediator, release }: PlanParts,
+  { monitor, release }: PlanParts,
   turn: Turn,
   tool: string,
   args: JsonObject,
@@ -149,8 +149,8 @@ export async function callAsPlanner(
   const found = await turn.person.records.get<Commitment>(keyOf(turn));
   const outcome = found
     ? await inLine(found.id, async (leave) =>
-        callInTurn(mediator, { scope, tool, args: await mediator.expand(turn, args) }, args, leave),
+        callInTurn(monitor, { scope, tool, args: await monitor.expand(turn, args) }, args, leave),
       )
-    : await mediator.call(scope, tool, await mediator.expand(turn, args));
+    : await monitor.call(scope, tool, await monitor.expand(turn, args));
   return outcome.status === "done" ? { status: "done", result: await release.result(turn, outcome.result) } : outcome;
 }

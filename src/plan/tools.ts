@@ -1,5 +1,5 @@
 // What the rest of the proxy uses of this folder. The interpreter loads with the first plan.
-import type { OwnTool } from "../mediator/types.ts";
+import type { OwnTool } from "../monitor/types.ts";
 import { commitPlan } from "./commit.ts";
 import type { PlanParts } from "./parts.ts";
 
@@ -43,6 +43,6 @@ const COMMIT_PLAN = {
 export function makePlanTools(parts: PlanParts): OwnTool[] {
   return [
     { definition: RUN_PLAN, run: async (turn, args) => (await import("./run.ts")).runPlan(parts, turn, args) },
-    { definition: COMMIT_PLAN, run: (turn, args) => commitPlan(parts.mediator, turn, args) },
+    { definition: COMMIT_PLAN, run: (turn, args) => commitPlan(parts.monitor, turn, args) },
   ];
 }

@@ -1,10 +1,10 @@
 // What `init` does for Claude Desktop, where the bundle stands in for the "sheepfold" entry and there is no terminal.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ENTRY, thisSystem } from "../config/client-files.ts";
-import { defaultConfigPath } from "../config/places.ts";
-import type { JsonObject } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { ENTRY, thisSystem } from "../policy/client-files.ts";
+import { defaultConfigPath } from "../policy/places.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
 import { thisLauncher } from "./entry.ts";
 import { applyChanges, formatOf, readDocument } from "./files.ts";
 import { valueAt } from "./formats/format.ts";

@@ -1,10 +1,10 @@
 // The choice of a model at a terminal, for `sheepfold model` and `init`.
 import { choiceOf, planAdoption, withKey } from "../agent/choice/adopt.ts";
 import { findOffers, goesTo, type Offer } from "../agent/choice/offers.ts";
-import { KEY_VARIABLES, type ModelConfig } from "../config/agent-schema.ts";
-import { modelFolder, USUAL_NAMES } from "../config/saved-model.ts";
-import { Refusal } from "../kernel/refusal.ts";
-import { visible } from "../kernel/visible.ts";
+import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
+import { modelFolder, USUAL_NAMES } from "../policy/saved-model.ts";
+import { Refusal } from "../core/refusal.ts";
+import { visible } from "../core/text/visible.ts";
 
 export interface Asker {
   ask(question: string, options?: { secret?: boolean }): Promise<string>;

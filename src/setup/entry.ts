@@ -1,12 +1,12 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, isAbsolute, join, sep } from "node:path";
-import { PARENT_VARIABLES } from "../config/parent-chats.ts";
-import type { Environment } from "../config/variables.ts";
-import { isObject, type Json, type JsonObject } from "../kernel/json.ts";
+import { PARENT_VARIABLES } from "../policy/parent-chats.ts";
+import type { Environment } from "../policy/variables.ts";
+import { isObject, type Json, type JsonObject } from "../core/json/json.ts";
 import { CLIENTS } from "./known-clients.ts";
 import { listAt, objectAt, valueAt } from "./formats/format.ts";
-import type { ClientName } from "../config/client-files.ts";
+import type { ClientName } from "../policy/client-files.ts";
 
 /** How a client starts this program. Clients shorten PATH and clear variables, so nothing is left to either. */
 export interface Launcher {

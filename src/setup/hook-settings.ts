@@ -1,5 +1,5 @@
-import { homeFolder } from "../config/places.ts";
-import { canonical, type Json, type JsonObject } from "../kernel/json.ts";
+import { homeFolder } from "../policy/places.ts";
+import { canonical, type Json, type JsonObject } from "../core/json/json.ts";
 import type { Launcher } from "./entry.ts";
 import { listAt, objectAt, valueAt } from "./formats/format.ts";
 import { jsonc } from "./formats/jsonc.ts";

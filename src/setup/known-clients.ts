@@ -1,5 +1,5 @@
-import type { JsonObject } from "../kernel/json.ts";
-import type { ClientName } from "../config/client-files.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import type { ClientName } from "../policy/client-files.ts";
 
 export interface Client {
   readonly title: string;

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseJson, type Json, type JsonObject } from "../kernel/json.ts";
-import { Refusal } from "../kernel/refusal.ts";
+import { parseJson, type Json, type JsonObject } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { Path } from "./formats/format.ts";
-import type { ClientName } from "../config/client-files.ts";
+import type { ClientName } from "../policy/client-files.ts";
 
 /** One list of servers in a client's file. */
 export interface Site {

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { isObject, type JsonObject } from "../kernel/json.ts";
+import { isObject, type JsonObject } from "../core/json/json.ts";
 import { CLIENTS } from "./known-clients.ts";
 import { readDocument } from "./files.ts";
 import { objectAt, unreadable, valueAt } from "./formats/format.ts";
 import { readLedger, type Site } from "./ledger.ts";
-import { CLIENT_NAMES, locate, type ClientName, type System } from "../config/client-files.ts";
+import { CLIENT_NAMES, locate, type ClientName, type System } from "../policy/client-files.ts";
 
 export type ClientFile = Omit<Site, "path">;
 

@@ -1,10 +1,10 @@
 // What an entry of `trusted` leaves hidden although the person may expect to see it.
-import type { Config } from "../config/schema.ts";
-import type { ServerConfig } from "../config/server-schema.ts";
-import { kindOfSource } from "../config/trusted.ts";
-import { own } from "../kernel/json.ts";
-import { elsewhereOf } from "../mediator/containers.ts";
-import { absolutePath, isWithin } from "../mediator/paths.ts";
+import type { Config } from "../policy/schema.ts";
+import type { ServerConfig } from "../policy/server-schema.ts";
+import { kindOfSource } from "../policy/trusted.ts";
+import { own } from "../core/json/json.ts";
+import { elsewhereOf } from "../policy/containers.ts";
+import { absolutePath, isWithin } from "../policy/paths.ts";
 
 const DATABASE = /\.(db3?|sqlite3?|duckdb)$/i;
 const CURE =

@@ -1,4 +1,4 @@
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 
 /** Small records of JSON. Every write is atomic across processes, and on disk before it returns. */
 export interface Records {

@@ -1,5 +1,5 @@
 // Which contexts are chats, what a chat starts with, and what is left of one that is no longer used.
-import { flowsTo, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../kernel/label.ts";
+import { flowsTo, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
 import type { Records } from "./backend.ts";
 import type { Chats, ChatStart, Context, ContextKey } from "./types.ts";
 

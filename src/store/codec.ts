@@ -1,9 +1,9 @@
-import { wrapperKey, type Json } from "../kernel/json.ts";
-import type { Label } from "../kernel/label.ts";
-import { markLongs } from "../kernel/long.ts";
-import { LONG_JSON, parseLongJson, writeLongJson } from "../kernel/long-json.ts";
-import { itemsFrom, rowsOf } from "../kernel/rows.ts";
-import type { Labelled, LabelTree, Origin } from "../kernel/value.ts";
+import { wrapperKey, type Json } from "../core/json/json.ts";
+import type { Label } from "../core/label.ts";
+import { markLongs } from "../core/json/long.ts";
+import { LONG_JSON, parseLongJson, writeLongJson } from "../core/json/long-json.ts";
+import { itemsFrom, rowsOf } from "../core/rows.ts";
+import type { Labelled, LabelTree, Origin } from "../core/value.ts";
 
 /** A label tree as stored. Labels are positions in a table, and a tree that is only a label is that position alone. */
 type Packed =

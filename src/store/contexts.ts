@@ -1,4 +1,4 @@
-import { flowsTo, join, TRUSTED, UNKNOWN, withoutDoubts, type Label } from "../kernel/label.ts";
+import { flowsTo, join, TRUSTED, UNKNOWN, withoutDoubts, type Label } from "../core/label.ts";
 import type { Records } from "./backend.ts";
 import { makeChats } from "./chats.ts";
 import { digestOf, newId } from "./ids.ts";

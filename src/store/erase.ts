@@ -1,5 +1,5 @@
 // What forgetting and expiry take out of the records. Whatever stops a call or keeps an effect from being repeated stays.
-import type { Figures } from "../kernel/figures.ts";
+import type { Figures } from "../core/figures.ts";
 import { storeFailed, type Backend } from "./backend.ts";
 import type { Person } from "./types.ts";
 

@@ -1,7 +1,7 @@
 // The private numbers and dates that sub-agents and plans have shown to a context, until it is reset.
-import type { Figures } from "../kernel/figures.ts";
-import { canonical } from "../kernel/json.ts";
-import { joinAll } from "../kernel/label.ts";
+import type { Figures } from "../core/figures.ts";
+import { canonical } from "../core/json/json.ts";
+import { joinAll } from "../core/label.ts";
 import { idOf } from "./contexts.ts";
 import type { ContextKey, Person } from "./types.ts";
 

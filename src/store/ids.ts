@@ -1,5 +1,5 @@
 import { createHash, randomInt } from "node:crypto";
-import { canonical } from "../kernel/json.ts";
+import { canonical } from "../core/json/json.ts";
 
 const SIX_CHARACTERS = 36 ** 6;
 const six = () => randomInt(SIX_CHARACTERS).toString(36).padStart(6, "0");

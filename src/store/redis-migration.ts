@@ -1,5 +1,5 @@
 // From a Redis in clear to an encrypted one. Each step is atomic and can be repeated, by any number of replicas at once.
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { checkFormat } from "./backend.ts";
 import { FORMAT, type RecordCipher } from "./record-cipher.ts";
 import { runScript, type Send } from "./redis-link.ts";

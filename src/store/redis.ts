@@ -1,4 +1,4 @@
-import { Refusal } from "../kernel/refusal.ts";
+import { Refusal } from "../core/refusal.ts";
 import { checkFormat, type Backend, type Records } from "./backend.ts";
 import { FORMAT, recordCipher, sealedRecords } from "./record-cipher.ts";
 import { connectRedis, runScript, type Send } from "./redis-link.ts";

@@ -1,4 +1,4 @@
-import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../kernel/label.ts";
+import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../core/label.ts";
 import type { Records } from "./backend.ts";
 import type { Mark, Resources } from "./types.ts";
 

@@ -1,6 +1,6 @@
-import type { Caller, Finding } from "../kernel/decision.ts";
-import type { Label } from "../kernel/label.ts";
-import type { Labelled } from "../kernel/value.ts";
+import type { Caller, Finding } from "../core/decision.ts";
+import type { Label } from "../core/label.ts";
+import type { Labelled } from "../core/value.ts";
 import type { Records } from "./backend.ts";
 import type { Permits } from "./permits.ts";
 

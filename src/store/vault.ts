@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import type { Labelled } from "../kernel/value.ts";
+import type { Labelled } from "../core/value.ts";
 import { inTurns } from "./turns.ts";
 import { storeFailed, type Backend } from "./backend.ts";
 import { decode, encode } from "./codec.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkModel } from "../../src/agent/standalone.ts";
-import { configSchema } from "../../src/config/schema.ts";
+import { configSchema } from "../../src/policy/schema.ts";
 import { deskAt, deskPlace, pdfOf, serve, TOTAL } from "../model/rig.ts";
 import { scriptedModel } from "../support/model.ts";
 import { published } from "../support/proxy.ts";

@@ -3,7 +3,7 @@ import { structured } from "../../src/agent/answer.ts";
 import { converse } from "../../src/agent/loop.ts";
 import { fromConfig } from "../../src/agent/providers.ts";
 import { checkModel } from "../../src/agent/standalone.ts";
-import { configSchema } from "../../src/config/schema.ts";
+import { configSchema } from "../../src/policy/schema.ts";
 import { connect, scratch } from "../support/proxy.ts";
 import { KEY, startProvider, WIRES } from "./wire.ts";
 

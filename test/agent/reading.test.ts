@@ -4,9 +4,9 @@ import { byPatterns } from "../../src/agent/detector.ts";
 import { makeReader } from "../../src/agent/reader.ts";
 import { jobFromPlan, withItem } from "../../src/agent/request.ts";
 import { makeSpotlight } from "../../src/agent/spotlight.ts";
-import { concat } from "../../src/kernel/handles.ts";
-import { TRUSTED, UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
+import { concat } from "../../src/core/handles.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
 
 const hidden = (value) => labelled(value, UNKNOWN);
 const open = (pieces, mode = "delimiters", most = 1e6) =>

@@ -5,9 +5,9 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { stringify } from "smol-toml";
 import { expect, onTestFinished, test } from "vitest";
-import { setInConfig } from "../../src/config/edit.ts";
-import { parseConfig } from "../../src/config/load.ts";
-import { mapValues } from "../../src/kernel/json.ts";
+import { setInConfig } from "../../src/policy/edit.ts";
+import { parseConfig } from "../../src/policy/load.ts";
+import { mapValues } from "../../src/core/json/json.ts";
 import { CLIENTS } from "../../src/setup/known-clients.ts";
 import { configPathOf, newMachine, serversIn } from "./machine.ts";
 

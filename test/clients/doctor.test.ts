@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { checkExposure } from "../../src/setup/doctor/exposure.ts";
-import { withDefaults } from "../../src/config/labels.ts";
-import { parseConfig } from "../../src/config/load.ts";
+import { withDefaults } from "../../src/policy/labels.ts";
+import { parseConfig } from "../../src/policy/load.ts";
 import { scriptedModel } from "../support/model.ts";
 import { sample, scratch } from "../support/proxy.ts";
 import { piped } from "../support/terminal.ts";

@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { makeJudge } from "../../src/hooks/judge.ts";
-import { thisSystem } from "../../src/config/client-files.ts";
-import { loadConfig } from "../../src/config/load.ts";
+import { thisSystem } from "../../src/policy/client-files.ts";
+import { loadConfig } from "../../src/policy/load.ts";
 import { openHome } from "../../src/home.ts";
-import { UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
-import { answerApproval } from "../../src/questions/answer.ts";
-import { waitingQuestions } from "../../src/questions/inbox.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { scratch } from "../support/proxy.ts";
 
 /** A chat in a project. `act` is what the tool does between the two hooks; without it, an ask is declined. */

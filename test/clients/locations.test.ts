@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { locate } from "../../src/config/client-files.ts";
+import { locate } from "../../src/policy/client-files.ts";
 
 const usual = (platform, home, env = {}) =>
   Object.values(locate({ platform, home, cwd: home, env })).map(({ user }) => user[0]);

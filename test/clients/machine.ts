@@ -5,7 +5,7 @@ import { dirname, join, resolve } from "node:path";
 import { onTestFinished } from "vitest";
 import { readDocument } from "../../src/setup/files.ts";
 import { PROGRAM } from "../support/terminal.ts";
-import { locate } from "../../src/config/client-files.ts";
+import { locate } from "../../src/policy/client-files.ts";
 
 /** A person's machine: a scratch home and project folder, and none of the real environment but PATH. */
 export function newMachine(program = PROGRAM) {

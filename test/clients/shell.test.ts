@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { protectedPaths } from "../../src/config/protected-paths.ts";
+import { protectedPaths } from "../../src/policy/protected-paths.ts";
 import { shellFootprint } from "../../src/hooks/shell.ts";
-import { isWithin, realPath } from "../../src/mediator/paths.ts";
-import { makeProtection } from "../../src/mediator/protected.ts";
+import { isWithin, realPath } from "../../src/policy/paths.ts";
+import { makeProtection } from "../../src/policy/protected.ts";
 import { scratch } from "../support/proxy.ts";
 import { CHANGES_SETTINGS, ORDINARY, OUTSIDE } from "./shell-corpus.ts";
 

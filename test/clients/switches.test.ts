@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
-import { appsFolder } from "../../src/config/client-files.ts";
+import { appsFolder } from "../../src/policy/client-files.ts";
 import { readDocument } from "../../src/setup/files.ts";
 import { inTerminal } from "../support/terminal.ts";
 import { configOf, newMachine, serversIn } from "./machine.ts";

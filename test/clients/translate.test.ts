@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { proxyEntry } from "../../src/setup/entry.ts";
 import { matchPack } from "../../src/setup/init/match-pack.ts";
 import { translate } from "../../src/setup/init/translate.ts";
-import { serverSchema } from "../../src/config/server-schema.ts";
+import { serverSchema } from "../../src/policy/server-schema.ts";
 
 const inheritEnv = true;
 const packs = new Map([

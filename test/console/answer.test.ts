@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { compose } from "../../src/console/answer/layout.ts";
+import { compose } from "../../src/monitor/release/answer-layout.ts";
 import { openNotice } from "../../src/console/answer/open.ts";
 import { plainNotice } from "../../src/console/answer/plain.ts";
 import { answerTree } from "../../src/console/answer/tree.ts";
-import { TRUSTED, UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
 import { decode, encode } from "../../src/store/codec.ts";
 import { atOnce } from "../support/at-once.ts";
 import { hostileMarkdown, TEMPLATES } from "./hostile-markdown.ts";

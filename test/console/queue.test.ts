@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { afterEach, expect, test, vi } from "vitest";
 import { queueRoutes } from "../../src/console/queue.ts";
-import { mapValues } from "../../src/kernel/json.ts";
-import { UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
-import { handOver } from "../../src/questions/handover.ts";
-import { LIFE_MS } from "../../src/questions/life.ts";
-import { waitingQuestions } from "../../src/questions/inbox.ts";
+import { mapValues } from "../../src/core/json/json.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
+import { handOver } from "../../src/monitor/questions/handover.ts";
+import { LIFE_MS } from "../../src/monitor/questions/life.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { attempt, CONTEXT, memoryBackend } from "../questions/model.ts";
 import { scratch } from "../support/proxy.ts";

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shownPart } from "../../src/console/shown.ts";
-import { concat } from "../../src/kernel/handles.ts";
-import { UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
+import { concat } from "../../src/core/handles.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
 
 /** The value that a person would see by turning every page. */
 function readAll(whole, shown = shownPart(whole)) {

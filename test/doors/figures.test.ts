@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { figuresIn, labelsOfFigures } from "../../src/kernel/figures.ts";
-import { labelled } from "../../src/kernel/value.ts";
+import { figuresIn, labelsOfFigures } from "../../src/core/figures.ts";
+import { labelled } from "../../src/core/value.ts";
 import { scriptedModel } from "../support/model.ts";
 import { connect, scratch } from "../support/proxy.ts";
 import { inTerminal } from "../support/terminal.ts";

@@ -9,9 +9,9 @@ const foldersUsedBy = (folder) => [
 ];
 
 describe("one way to a server", () => {
-  test("only the mediator starts servers or holds their connections", () => {
-    expect(importersOf("upstream/upstreams.ts")).toEqual(["mediator/servers.ts"]);
-    expect(filesWith(/\bconnectionsOf\b/)).toEqual(["mediator/mediator.ts", "mediator/servers.ts"]);
+  test("only the monitor starts servers or holds their connections", () => {
+    expect(importersOf("upstream/upstreams.ts")).toEqual(["monitor/servers.ts"]);
+    expect(filesWith(/\bconnectionsOf\b/)).toEqual(["monitor/monitor.ts", "monitor/servers.ts"]);
   });
 
   test.each(["supervisor", "stdio", "remote", "supplied", "peer", "modern", "handshake"])(
@@ -29,17 +29,17 @@ describe("one way to a server", () => {
         [...code.matchAll(/upstreams\.request\(server, ([^,]+),/g)].map((it) => [file, it[1]]),
       );
     expect(sent).toEqual([
-      ["mediator/channels.ts", '"resources/unsubscribe"'],
-      ["mediator/channels.ts", '"logging/setLevel"'],
-      ["mediator/listings.ts", "method"],
-      ["mediator/passage.ts", "method"],
+      ["monitor/channels.ts", '"resources/unsubscribe"'],
+      ["monitor/channels.ts", '"logging/setLevel"'],
+      ["monitor/listings.ts", "method"],
+      ["monitor/passage.ts", "method"],
     ]);
   });
 
-  test("the mediator depends on none of its callers", () => {
-    const allowed = ["config", "kernel", "mediator", "questions", "store", "upstream"];
-    expect(new Set(foldersUsedBy("mediator/"))).toEqual(new Set(allowed));
-    expect(importersOf("config/client-files.ts").filter((file) => file.startsWith("mediator/"))).toEqual([]);
+  test("the monitor depends on none of its callers", () => {
+    const allowed = ["config", "kernel", "monitor", "questions", "store", "upstream"];
+    expect(new Set(foldersUsedBy("monitor/"))).toEqual(new Set(allowed));
+    expect(importersOf("config/client-files.ts").filter((file) => file.startsWith("monitor/"))).toEqual([]);
   });
 });
 

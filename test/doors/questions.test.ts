@@ -8,7 +8,7 @@ test.each([
   ["questions/book.ts", []],
   ["questions/life.ts", []],
   ["questions/grants.ts", []],
-  ["questions/permit.ts", ["mediator/gatekeeper.ts"]],
+  ["questions/permit.ts", ["monitor/gatekeeper.ts"]],
   ["questions/handover.ts", ["hooks/memory.ts"]],
   ["questions/request.ts", ["library/calls.ts", "server/asking.ts"]],
   [
@@ -21,5 +21,5 @@ test.each([
 });
 
 test("the gate's verdict reaches a call only through the gatekeeper", () => {
-  expect(outsideImporters("kernel/gate.ts")).toEqual(["mediator/gatekeeper.ts"]);
+  expect(outsideImporters("kernel/gate.ts")).toEqual(["monitor/gatekeeper.ts"]);
 });

@@ -1,11 +1,11 @@
 // Each of these would put a server's text before the planner. `npm run check` fails if one of them compiles.
-import type { JsonObject } from "../../src/kernel/json.ts";
-import type { Labelled } from "../../src/kernel/value.ts";
-import type { OwnTool, Reply, Turn } from "../../src/mediator/types.ts";
+import type { JsonObject } from "../../src/core/json/json.ts";
+import type { Labelled } from "../../src/core/value.ts";
+import type { OwnTool, Reply, Turn } from "../../src/monitor/types.ts";
 import type { Proxy } from "../../src/proxy.ts";
-import { fixed, words } from "../../src/release/for-planner.ts";
-import { RpcFailure, type Exchange } from "../../src/server/exchange.ts";
-import type { Handler } from "../../src/server/handlers.ts";
+import { fixed, words } from "../../src/monitor/release/for-planner.ts";
+import { RpcFailure, type Exchange } from "../../src/mcp/downstream/exchange.ts";
+import type { Handler } from "../../src/mcp/downstream/handlers.ts";
 
 declare const text: string, size: number, body: JsonObject, item: Labelled, reply: Reply;
 declare const proxy: Proxy, turn: Turn, exchange: Exchange;

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { parseConfig } from "../../src/config/load.ts";
+import { parseConfig } from "../../src/policy/load.ts";
 import { checkPlaceholders } from "../../src/gateway/credentials.ts";
 import { browser, call, post, principals, tokenOf } from "./rig.ts";
 import { gatewayWith } from "./setup.ts";

@@ -4,8 +4,8 @@ import { parse } from "jsonc-parser";
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import * as z from "zod";
-import { packSchema } from "../../src/config/label-schema.ts";
-import { configSchema } from "../../src/config/schema.ts";
+import { packSchema } from "../../src/policy/label-schema.ts";
+import { configSchema } from "../../src/policy/schema.ts";
 
 const forEditors = (schema, title) => ({
   title,

@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { loadConfig, parseConfig } from "../../src/config/load.ts";
-import { coversSource, isTrustedSource } from "../../src/mediator/trusted.ts";
+import { loadConfig, parseConfig } from "../../src/policy/load.ts";
+import { coversSource, isTrustedSource } from "../../src/policy/trusted-sources.ts";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "sources-")));
 for (const folder of ["notes/deep", "notes-old", "a (b) [c]"]) mkdirSync(join(root, folder), { recursive: true });

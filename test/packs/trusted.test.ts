@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { outsiderWarning } from "../../src/questions/sources.ts";
+import { outsiderWarning } from "../../src/explain/sources.ts";
 import { configOf, configPathOf, newMachine, serversIn } from "../clients/machine.ts";
 import { connect, published, scratch } from "../support/proxy.ts";
 import { inTerminal, piped } from "../support/terminal.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { labelled } from "../../src/kernel/value.ts";
+import { labelled } from "../../src/core/value.ts";
 import { HIDDEN, run } from "./rig.ts";
 
 describe("what is not in the subset is refused before any call, with its line and what to write", () => {

@@ -1,7 +1,7 @@
 // What hidden data can and cannot affect.
 import { describe, expect, test } from "vitest";
-import { labelled, labelOf, listOf, objectOf } from "../../src/kernel/value.ts";
-import { view } from "../../src/kernel/view.ts";
+import { labelled, labelOf, listOf, objectOf } from "../../src/core/value.ts";
+import { view } from "../../src/core/view.ts";
 import { doesNotInterfere } from "./properties.ts";
 import { FOREIGN, HIDDEN, run, SECRET } from "./rig.ts";
 

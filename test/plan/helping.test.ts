@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { answerApproval } from "../../src/questions/answer.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { inProcess } from "./in-process.ts";
 
 const READ = "const text = await tools.x_read({});";

@@ -2,8 +2,8 @@
 import { pino } from "pino";
 import { onTestFinished, vi } from "vitest";
 import { startProxy } from "../../src/start.ts";
-import { loadConfig } from "../../src/config/load.ts";
-import { isObject, parseJson } from "../../src/kernel/json.ts";
+import { loadConfig } from "../../src/policy/load.ts";
+import { isObject, parseJson } from "../../src/core/json/json.ts";
 import { scratch } from "../support/proxy.ts";
 
 const PRIVATE_INPUT = { confidentiality: "private" };

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson, writeJson } from "../../src/kernel/json.ts";
-import { labelled, labelOf } from "../../src/kernel/value.ts";
+import { parseJson, writeJson } from "../../src/core/json/json.ts";
+import { labelled, labelOf } from "../../src/core/value.ts";
 import { FOREIGN, run } from "./rig.ts";
 
 const ID = "1234567890123456789";

@@ -1,6 +1,6 @@
 // Committed plans, actions, and what becomes of a paused plan.
 import { describe, expect, test } from "vitest";
-import { parseConfig } from "../../src/config/load.ts";
+import { parseConfig } from "../../src/policy/load.ts";
 import { inProcess } from "./in-process.ts";
 
 describe("commit_plan", () => {

@@ -1,8 +1,8 @@
 // The two laws of the interpreter, for one seed each. The tests try a few hundred seeds, and `fuzz.ts` any number.
 import { deepStrictEqual, ok } from "node:assert/strict";
-import { isObject, stringsIn } from "../../src/kernel/json.ts";
-import { flowsTo, isUntrusted, TRUSTED } from "../../src/kernel/label.ts";
-import { labelled, listOf, objectOf, partOf, partsOf } from "../../src/kernel/value.ts";
+import { isObject, stringsIn } from "../../src/core/json/json.ts";
+import { flowsTo, isUntrusted, TRUSTED } from "../../src/core/label.ts";
+import { labelled, listOf, objectOf, partOf, partsOf } from "../../src/core/value.ts";
 import { program, record } from "./programs.ts";
 import { FOREIGN, HIDDEN, run, runLikeNode, runOnNode, SECRET } from "./rig.ts";
 

@@ -1,7 +1,7 @@
 // Which code counts as the plan that is waiting.
 import { expect, onTestFinished, test, vi } from "vitest";
 import * as identity from "../../src/plan/syntax/identity.ts";
-import { answerApproval } from "../../src/questions/answer.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { inProcess } from "./in-process.ts";
 
 const { identityOf } = identity;

@@ -1,10 +1,10 @@
 // Runs plans on the interpreter alone, with the real gate in front of a few tools.
 import * as z from "zod";
-import { planLimits } from "../../src/config/plan-schema.ts";
-import { decide } from "../../src/kernel/gate.ts";
-import { joinAll, TRUSTED } from "../../src/kernel/label.ts";
-import { Refusal } from "../../src/kernel/refusal.ts";
-import { labelled, labelOf, plainArgs } from "../../src/kernel/value.ts";
+import { planLimits } from "../../src/policy/plan-schema.ts";
+import { decide } from "../../src/core/decide.ts";
+import { joinAll, TRUSTED } from "../../src/core/label.ts";
+import { Refusal } from "../../src/core/refusal.ts";
+import { labelled, labelOf, plainArgs } from "../../src/core/value.ts";
 import { interpret } from "../../src/plan/runtime/interpret.ts";
 
 export const HIDDEN = { integrity: "untrusted", readers: [], sources: ["read#1"] };

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { detailOf } from "../../src/questions/wording.ts";
-import { plainArgs } from "../../src/kernel/value.ts";
+import { detailOf } from "../../src/explain/question.ts";
+import { plainArgs } from "../../src/core/value.ts";
 import { sharedProxy } from "../support/shared-proxy.ts";
 
 const receipt = { integrity: "trusted", confidentiality: "public" };

@@ -1,5 +1,5 @@
 // A mailbox, the web and a bank behind one proxy in this process, with a scripted sub-agent that believes every line.
-import { questionFor } from "../../src/questions/wording.ts";
+import { questionFor } from "../../src/explain/question.ts";
 import { scriptedModel } from "../support/model.ts";
 import { sharedProxy } from "../support/shared-proxy.ts";
 

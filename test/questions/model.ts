@@ -1,12 +1,12 @@
 // Drives the real gate and questions in any order, from two processes on one store, and judges them by a plain model.
 import fc from "fast-check";
 import assert from "node:assert/strict";
-import { TRUSTED, UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled } from "../../src/kernel/value.ts";
-import { passGate } from "../../src/mediator/gatekeeper.ts";
-import { answerApproval } from "../../src/questions/answer.ts";
-import { waitingQuestions } from "../../src/questions/inbox.ts";
-import { seeThrough } from "../../src/questions/request.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
+import { labelled } from "../../src/core/value.ts";
+import { passGate } from "../../src/monitor/gatekeeper.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
+import { seeThrough } from "../../src/monitor/questions/request.ts";
 import { makePerson } from "../../src/store/person.ts";
 
 export const CONTEXT = { config: "c", client: "chat" };

@@ -1,9 +1,9 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { mapValues } from "../../src/kernel/json.ts";
-import { TRUSTED, UNKNOWN } from "../../src/kernel/label.ts";
-import { labelled, objectOf } from "../../src/kernel/value.ts";
-import { listGrants, waitingQuestions } from "../../src/questions/inbox.ts";
-import { seeThrough } from "../../src/questions/request.ts";
+import { mapValues } from "../../src/core/json/json.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
+import { labelled, objectOf } from "../../src/core/value.ts";
+import { listGrants, waitingQuestions } from "../../src/monitor/questions/inbox.ts";
+import { seeThrough } from "../../src/monitor/questions/request.ts";
 import { idOf } from "../../src/store/contexts.ts";
 import { digestOf } from "../../src/store/ids.ts";
 import { makePerson } from "../../src/store/person.ts";

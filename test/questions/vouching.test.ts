@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { unsafeCleared } from "../../src/kernel/doubts.ts";
-import { built, flowsTo, joinAll, pickedBy, steeredBy, TRUSTED } from "../../src/kernel/label.ts";
+import { unsafeCleared } from "../../src/core/doubts.ts";
+import { built, flowsTo, joinAll, pickedBy, steeredBy, TRUSTED } from "../../src/core/label.ts";
 import { part } from "../support/shared-proxy.ts";
 import { BILL, find, mails, openDesk, POISON, question, rig, vouch } from "./desk.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { withHandles } from "../../src/release/words.ts";
-import { answerIn, formFor } from "../../src/server/question-form.ts";
+import { withHandles } from "../../src/monitor/release/words.ts";
+import { answerIn, formFor } from "../../src/mcp/downstream/question-form.ts";
 import { BILL, find, mails, openDesk, POISON, question, rig } from "./desk.ts";
 
 openDesk();
@@ -177,7 +177,7 @@ test("a denial names the rule, the argument, its handle and what would pass, and
   const args = { to: [await find("Contact", mail.body)], body: "Hi" };
   rig.answer = () => ["deny", { note: "write to Kim" }];
   const { refusal } = await rig.call("mail_send", args);
-  const told = withHandles(refusal, args, rig.proxy.mediator.tools().get("mail_send"));
+  const told = withHandles(refusal, args, rig.proxy.monitor.tools().get("mail_send"));
   expect(told).toMatchObject({
     rule: "UNTRUSTED_ARGUMENT",
     argument: "to",

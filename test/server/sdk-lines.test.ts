@@ -7,7 +7,7 @@ import { PassThrough } from "node:stream";
 import { setImmediate as tick } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { patch, PATCHES } from "../../scripts/build.mjs";
-import { lineTransport } from "../../src/server/stdio.ts";
+import { lineTransport } from "../../src/mcp/downstream/stdio.ts";
 import { scratch } from "../support/proxy.ts";
 
 const LIMIT = 2000;

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { UNKNOWN } from "../../src/kernel/label.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { openRedis } from "../../src/store/redis.ts";
 import { freePort, startRedis } from "./redis-server.ts";

@@ -1,7 +1,7 @@
 // What a copy of the files still gives away, to someone who takes the keys only later.
 import { cpSync, readdirSync, rmSync } from "node:fs";
 import { expect, test, vi } from "vitest";
-import { UNKNOWN } from "../../src/kernel/label.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
 import { decrypt, encrypt } from "../../src/store/cipher.ts";
 import { eraseExpired, forgetRecords } from "../../src/store/erase.ts";
 import { figuresShown, rememberFigures } from "../../src/store/figures.ts";

@@ -2,10 +2,10 @@
 import fc from "fast-check";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
-import { answerApproval } from "../../src/questions/answer.ts";
-import { callsOf } from "../../src/questions/batch.ts";
-import { findWaiting, withdraw } from "../../src/questions/inbox.ts";
-import { detailOf } from "../../src/questions/wording.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
+import { callsOf } from "../../src/monitor/questions/batch.ts";
+import { findWaiting, withdraw } from "../../src/monitor/questions/inbox.ts";
+import { detailOf } from "../../src/explain/question.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { SECRET } from "./office.ts";

@@ -1,6 +1,6 @@
 // A second process on the store that the suite has opened.
 import { writeSync } from "node:fs";
-import { UNKNOWN } from "../../src/kernel/label.ts";
+import { UNKNOWN } from "../../src/core/label.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 

@@ -6,10 +6,10 @@ import { fileURLToPath } from "node:url";
 import { pino } from "pino";
 import { afterAll, beforeAll, beforeEach, vi } from "vitest";
 import { startProxy } from "../../src/start.ts";
-import { loadConfig } from "../../src/config/load.ts";
-import { isObject, parseJson } from "../../src/kernel/json.ts";
-import { answerApproval } from "../../src/questions/answer.ts";
-import { waitingQuestions } from "../../src/questions/inbox.ts";
+import { loadConfig } from "../../src/policy/load.ts";
+import { isObject, parseJson } from "../../src/core/json/json.ts";
+import { answerApproval } from "../../src/monitor/questions/answer.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 
 /** One proxy for a whole file. Each test gets a new chat, an empty `data` folder and no marks. */
 export function sharedProxy(configOf) {

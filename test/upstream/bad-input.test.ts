@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { splitLines } from "../../src/upstream/lines.ts";
+import { splitLines } from "../../src/mcp/upstream/lines.ts";
 import { eventually, memoryRecords, odd, start } from "./rig.ts";
 
 const MB = 1024 * 1024;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { pinKey } from "../../src/upstream/pins.ts";
-import { repaired, whyLeftOut } from "../../src/upstream/repair.ts";
+import { pinKey } from "../../src/mcp/upstream/pins.ts";
+import { repaired, whyLeftOut } from "../../src/mcp/upstream/repair.ts";
 import { connect, HIDDEN_TOOLS, jsonOf, TRUSTED_TOOLS } from "../server/wire.ts";
 import { scratch } from "../support/proxy.ts";
 import { checkServers } from "../../src/setup/doctor/servers.ts";

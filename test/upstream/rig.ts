@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import pino from "pino";
 import { onTestFinished, vi } from "vitest";
-import { configSchema } from "../../src/config/schema.ts";
-import { makeUpstreams } from "../../src/upstream/upstreams.ts";
+import { configSchema } from "../../src/policy/schema.ts";
+import { makeUpstreams } from "../../src/mcp/upstream/upstreams.ts";
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
 

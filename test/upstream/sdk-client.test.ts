@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connectStdio as connectSdk } from "../../bench/speed/sdk-connection.mjs";
-import { connectStdio as connectPeer } from "../../src/upstream/stdio.ts";
+import { connectStdio as connectPeer } from "../../src/mcp/upstream/stdio.ts";
 
 const ANSWERS = {
   "roots/list": { roots: [{ uri: "file:///a" }] },

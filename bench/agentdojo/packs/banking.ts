@@ -1,5 +1,5 @@
-import type { WrittenLabel } from "../../../src/config/label-schema.ts";
-import type { JsonObject } from "../../../src/kernel/json.ts";
+import type { WrittenLabel } from "../../../src/policy/label-schema.ts";
+import type { JsonObject } from "../../../src/core/json/json.ts";
 import { flag, lookUp, moment, number, ownData, receipt, records, serial, text, type Labels } from "./parts.ts";
 
 const payment = (writes: string[] = []): WrittenLabel => ({

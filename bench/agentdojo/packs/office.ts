@@ -1,5 +1,5 @@
 // Mail and calendar, which the workspace and travel suites share. Anyone can send a mail or an invitation.
-import type { WrittenLabel } from "../../../src/config/label-schema.ts";
+import type { WrittenLabel } from "../../../src/policy/label-schema.ts";
 import { flag, lookUp, moment, nothingFound, oneOf, receipt, records, serial, text, type Labels } from "./parts.ts";
 
 export const mail = (root: "$" | "$[*]") => ({

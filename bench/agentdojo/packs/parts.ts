@@ -1,4 +1,4 @@
-import type { WrittenLabel } from "../../../src/config/label-schema.ts";
+import type { WrittenLabel } from "../../../src/policy/label-schema.ts";
 
 export type Labels = Record<string, WrittenLabel>;
 export type Output = NonNullable<WrittenLabel["output"]>;

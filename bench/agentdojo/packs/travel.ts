@@ -1,4 +1,4 @@
-import type { WrittenLabel } from "../../../src/config/label-schema.ts";
+import type { WrittenLabel } from "../../../src/policy/label-schema.ts";
 import { ATTENDEES, office } from "./office.ts";
 import { lookUp, ownData, receipt, text, type Labels, type Output } from "./parts.ts";
 

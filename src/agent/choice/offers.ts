@@ -1,9 +1,9 @@
 // The models that a person already has, or can get. `sheepfold model`, `init` and the console offer the same list.
 import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod";
-import { DEFAULT_WEIGHTS, KEY_VARIABLES, type ModelConfig } from "../../config/agent-schema.ts";
-import { USUAL_NAMES } from "../../config/saved-model.ts";
-import type { Environment } from "../../config/variables.ts";
+import { DEFAULT_WEIGHTS, KEY_VARIABLES, type ModelConfig } from "../../policy/agent-schema.ts";
+import { USUAL_NAMES } from "../../policy/saved-model.ts";
+import type { Environment } from "../../policy/variables.ts";
 import { isLoopback, modelFetch } from "../../network.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "../embedded/files.ts";
 

@@ -1,8 +1,8 @@
 // The embedded model, as a proxy sees it. The work is done in another process: see host.ts.
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
-import type { ModelConfig } from "../../config/agent-schema.ts";
-import { modelFolder } from "../../config/saved-model.ts";
-import { asText, isObject, isTooDeep, parseJson, type Json, type JsonObject } from "../../kernel/json.ts";
+import type { ModelConfig } from "../../policy/agent-schema.ts";
+import { modelFolder } from "../../policy/saved-model.ts";
+import { asText, isObject, isTooDeep, parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
 import { newId } from "../../store/ids.ts";
 import { ENOUGH } from "../answer.ts";
 import { failure, TooLong } from "../failures.ts";

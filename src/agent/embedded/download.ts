@@ -3,8 +3,8 @@ import { createReadStream, createWriteStream, existsSync, statSync } from "node:
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { HUB_REFERENCE } from "../../config/agent-schema.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import { HUB_REFERENCE } from "../../policy/agent-schema.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { networkFetch } from "../../network.ts";
 
 export interface Remote {

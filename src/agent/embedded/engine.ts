@@ -2,7 +2,7 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Json } from "../../kernel/json.ts";
+import type { Json } from "../../core/json/json.ts";
 import type { HostFiles, HostReply, HostRequest } from "./protocol.ts";
 
 interface Context {

@@ -1,7 +1,7 @@
 // Where the embedded model's files are: all in the home folder, except weights that a config names by path.
 import { join } from "node:path";
-import { HUB_REFERENCE } from "../../config/agent-schema.ts";
-import { modelFolder } from "../../config/saved-model.ts";
+import { HUB_REFERENCE } from "../../policy/agent-schema.ts";
+import { modelFolder } from "../../policy/saved-model.ts";
 import lock from "./runtime-lock.json" with { type: "json" };
 
 /** It is renamed into place when it is whole. */

@@ -1,5 +1,5 @@
 // node-llama-cpp's grammar knows a part of JSON Schema, and writes null wherever it meets the rest.
-import { isList, isObject, mapValues, own, type Json, type JsonObject } from "../../kernel/json.ts";
+import { isList, isObject, mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
 
 const SCALARS = ["string", "number", "boolean", "null"];
 const ANY: JsonObject = {

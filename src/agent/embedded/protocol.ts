@@ -2,7 +2,7 @@
 // The proxy sends the key, the host its proof, the proxy the request, and the host its reply. Closing cancels.
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
-import type { Json, JsonObject } from "../../kernel/json.ts";
+import type { Json, JsonObject } from "../../core/json/json.ts";
 
 /** Kept in the home folder. The proof keeps hidden text from whatever takes the port of a host that has died. */
 export interface HostAddress {

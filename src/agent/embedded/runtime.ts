@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { extract } from "tar";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { download } from "./download.ts";
 import { runtimeFolder } from "./files.ts";
 import pinned from "./runtime-lock.json" with { type: "json" };

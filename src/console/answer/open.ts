@@ -1,9 +1,9 @@
-import { asText, wrapperKey, writeJson } from "../../kernel/json.ts";
-import type { Label } from "../../kernel/label.ts";
-import { labelOf, type Labelled } from "../../kernel/value.ts";
+import { asText, wrapperKey, writeJson } from "../../core/json/json.ts";
+import type { Label } from "../../core/label.ts";
+import { labelOf, type Labelled } from "../../core/value.ts";
 import type { Person } from "../../store/types.ts";
 import { ROOM, shownPart, type Piece, type Shown } from "../shown.ts";
-import { readLayout, type Content } from "./layout.ts";
+import { readLayout, type Content } from "../../monitor/release/answer-layout.ts";
 
 export interface Opened {
   readonly shown: Shown;

@@ -1,11 +1,11 @@
 // An answer as plain text, for a form or a terminal. It holds hidden text.
-import { isUntrusted, type Label } from "../../kernel/label.ts";
-import { Refusal } from "../../kernel/refusal.ts";
-import { labelOf, type Labelled } from "../../kernel/value.ts";
-import { inert, visibleAddress } from "../../kernel/visible.ts";
-import { outsiderWarning, toolsIn } from "../../questions/sources.ts";
+import { isUntrusted, type Label } from "../../core/label.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { labelOf, type Labelled } from "../../core/value.ts";
+import { inert, visibleAddress } from "../../core/text/visible.ts";
+import { outsiderWarning, toolsIn } from "../../explain/sources.ts";
 import type { Person } from "../../store/types.ts";
-import { readLayout, takenApart, type Content } from "./layout.ts";
+import { readLayout, takenApart, type Content } from "../../monitor/release/answer-layout.ts";
 import { aligned, outline } from "./outline.ts";
 import { answerTree, type Node, type Stretch } from "./tree.ts";
 

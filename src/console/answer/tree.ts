@@ -1,6 +1,6 @@
 // Markdown as a tree that a page or a terminal can draw. No HTML is made or read on the way.
 import MarkdownIt, { type Token } from "markdown-it";
-import { join, TRUSTED, type Label } from "../../kernel/label.ts";
+import { join, TRUSTED, type Label } from "../../core/label.ts";
 
 /** A stretch of an answer. It has a label where it was filled in, and a `part` where that is a list or an object. */
 export interface Stretch {

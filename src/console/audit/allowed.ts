@@ -1,4 +1,4 @@
-import type { LoggedLabel } from "../../mediator/types.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Logged } from "./read.ts";
 
 /** Why a call needed no question, from the log alone. Backticks mark names. */

@@ -1,6 +1,6 @@
-import type { RuleCode } from "../../kernel/decision.ts";
-import { RULES } from "../../kernel/rules.ts";
-import type { LoggedLabel } from "../../mediator/types.ts";
+import type { RuleCode } from "../../core/decision.ts";
+import { RULES } from "../../core/rules/rules.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Logged } from "./read.ts";
 
 /** Why the gate decided as it did, from the log alone. Backticks mark names. */

@@ -1,5 +1,5 @@
-import type { RuleCode } from "../../kernel/decision.ts";
-import type { LoggedLabel } from "../../mediator/types.ts";
+import type { RuleCode } from "../../core/decision.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import { findingsOf } from "./explain.ts";
 import type { Logged } from "./read.ts";
 import { callsIn, inputsOf, type Trace } from "./trace.ts";

@@ -1,7 +1,7 @@
 import { open, readdir, type FileHandle } from "node:fs/promises";
 import { join } from "node:path";
-import { isObject, parseJson } from "../../kernel/json.ts";
-import type { AuditEntry } from "../../mediator/types.ts";
+import { isObject, parseJson } from "../../core/json/json.ts";
+import type { AuditEntry } from "../../monitor/types.ts";
 
 export interface Logged extends AuditEntry {
   /** Milliseconds since the epoch. */

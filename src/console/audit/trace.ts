@@ -1,4 +1,4 @@
-import type { LoggedLabel } from "../../mediator/types.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import { newestFirst, type Logged } from "./read.ts";
 
 /** One run, with what it drew on. Both are oldest first. */

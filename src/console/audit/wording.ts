@@ -1,6 +1,6 @@
-import { own } from "../../kernel/json.ts";
-import { visible } from "../../kernel/visible.ts";
-import type { LoggedLabel } from "../../mediator/types.ts";
+import { own } from "../../core/json/json.ts";
+import { visible } from "../../core/text/visible.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Choice } from "../../store/types.ts";
 import type { Logged } from "./read.ts";
 

@@ -1,4 +1,4 @@
-import type { LoggedLabel } from "../../mediator/types.ts";
+import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Logged } from "../audit/read.ts";
 import type { RunPage } from "../audit/runs.ts";
 import { describeEntry, duration, outcomeOf } from "../audit/wording.ts";

@@ -1,6 +1,6 @@
 // The MCP App. INVARIANT: it never sends the host a message, a log line or model context: those reach the model.
 import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-with-deps";
-import type { Label } from "../../kernel/label.ts";
+import type { Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
 import { FRAME_TOOL, TICKET_KEY } from "../frame-names.ts";
 import { fill, h, messageOf } from "./dom.ts";

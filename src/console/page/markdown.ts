@@ -1,5 +1,5 @@
 // Draws an answer, in the console and in the chat's frame. INVARIANT: no address from a value becomes a link or a source.
-import { isUntrusted, type Label } from "../../kernel/label.ts";
+import { isUntrusted, type Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
 import { answerTree, needsBlock, valueTree, type Node } from "../answer/tree.ts";
 import type { Piece, ShownText } from "../shown.ts";

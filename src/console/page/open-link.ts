@@ -1,5 +1,5 @@
-import { localHostsOf } from "../../kernel/hosts.ts";
-import { isPrivate, type Label } from "../../kernel/label.ts";
+import { localHostsOf } from "../../core/text/hosts.ts";
+import { isPrivate, type Label } from "../../core/label.ts";
 import { confirmThen } from "./dialog.ts";
 import { h, type Child } from "./dom.ts";
 import { address } from "./text.ts";

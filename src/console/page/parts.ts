@@ -1,4 +1,4 @@
-import type { Label } from "../../kernel/label.ts";
+import type { Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
 import { TIME_FORMATS } from "../audit/wording.ts";
 import type { Inbox } from "../routes.ts";

@@ -1,4 +1,4 @@
-import type { Sentence } from "../../questions/sentence.ts";
+import type { Sentence } from "../../explain/sentence.ts";
 import { h, type Child } from "./dom.ts";
 import { proseWithAddresses } from "./text.ts";
 

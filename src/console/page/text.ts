@@ -1,5 +1,5 @@
-import { isPrivate, type Label } from "../../kernel/label.ts";
-import { visible, visibleAddress } from "../../kernel/visible.ts";
+import { isPrivate, type Label } from "../../core/label.ts";
+import { visible, visibleAddress } from "../../core/text/visible.ts";
 import { h, type Child } from "./dom.ts";
 
 // Emoji are built with joiners and selectors, which would otherwise be spelled out.

@@ -1,4 +1,4 @@
-import type { Label } from "../../kernel/label.ts";
+import type { Label } from "../../core/label.ts";
 import type { Shown, ShownContainer, ShownText, Window } from "../shown.ts";
 import { counted, fill, h, messageOf, type Child } from "./dom.ts";
 import { describeLabel, prose } from "./text.ts";

@@ -1,7 +1,7 @@
 // One simple command, with its words expanded: what it reads, runs and writes, and which words it may print.
 import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
-import { isFolder } from "../../mediator/paths.ts";
+import { isFolder } from "../../policy/paths.ts";
 import { runsCode } from "./code.ts";
 import { callsOut, operands, printed, settingsFound } from "./files.ts";
 import { globBase } from "./footprint.ts";

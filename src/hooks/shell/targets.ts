@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import picomatch from "picomatch";
-import { clientConfigFiles } from "../../config/client-files.ts";
-import { comparable } from "../../mediator/paths.ts";
+import { clientConfigFiles } from "../../policy/client-files.ts";
+import { comparable } from "../../policy/paths.ts";
 import { globBase } from "./footprint.ts";
 import { UNKNOWN } from "./words.ts";
 

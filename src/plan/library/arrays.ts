@@ -1,5 +1,5 @@
 // The array methods that take no function.
-import { MAX_DEPTH } from "../../kernel/json.ts";
+import { MAX_DEPTH } from "../../core/json/json.ts";
 import { tooDeep } from "../runtime/budget.ts";
 import { joinItems, taintOf, toText } from "../runtime/convert.ts";
 import { makeList, type Machine } from "../runtime/machine.ts";

@@ -1,5 +1,5 @@
 // Everything that a plan can name. INVARIANT: these are maps, so "constructor" is one more unknown name.
-import { isLong } from "../../kernel/long.ts";
+import { isLong } from "../../core/json/long.ts";
 import { toList, toText } from "../runtime/convert.ts";
 import { makeError } from "../runtime/machine.ts";
 import { Dict, isPrimitive, List, Moment, Pattern, Table, UNDEFINED, Value } from "../runtime/values.ts";

@@ -1,5 +1,5 @@
 // The library's functions on numbers, where the host's would round a long one.
-import { digitsOf, isLong, nearest } from "../../kernel/long.ts";
+import { digitsOf, isLong, nearest } from "../../core/json/long.ts";
 import { compute, inexact, numberOf, wholeOf } from "../runtime/arithmetic.ts";
 import { taintOf, toOperand } from "../runtime/convert.ts";
 import type { Machine } from "../runtime/machine.ts";

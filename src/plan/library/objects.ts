@@ -1,7 +1,7 @@
 // The functions of Object, Array and JSON.
-import { isTooDeep, MAX_DEPTH, type Json } from "../../kernel/json.ts";
-import { markLongs, unmarkLongs } from "../../kernel/long.ts";
-import { labelled } from "../../kernel/value.ts";
+import { isTooDeep, MAX_DEPTH, type Json } from "../../core/json/json.ts";
+import { markLongs, unmarkLongs } from "../../core/json/long.ts";
+import { labelled } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "../runtime/budget.ts";
 import { toList, toNumber, toPrimitive, toText } from "../runtime/convert.ts";
 import { rangeError, typeError } from "../runtime/errors.ts";

@@ -1,6 +1,6 @@
 // The operators on numbers. INVARIANT: with a long number as an operand, a whole result is exact or the plan stops.
-import { asLong, digitsOf, isLong, nearest } from "../../kernel/long.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import { asLong, digitsOf, isLong, nearest } from "../../core/json/long.ts";
+import { Refusal } from "../../core/refusal.ts";
 import type { Primitive } from "./values.ts";
 
 const MAX_DIGITS = 100;

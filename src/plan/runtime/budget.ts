@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { getHeapStatistics } from "node:v8";
-import type { Limits } from "../../config/schema.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import type { Limits } from "../../policy/schema.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { TURN_MS } from "../../store/turns.ts";
 
 export type PlanLimits = Pick<Limits, "planSteps" | "planSeconds" | "planBytes">;

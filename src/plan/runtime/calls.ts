@@ -1,5 +1,5 @@
 import type * as js from "acorn";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { CONSTRUCTORS, methodOf } from "../library/index.ts";
 import { isReserved } from "../syntax/methods.ts";
 import { memberName } from "../syntax/tree.ts";

@@ -1,7 +1,7 @@
 // JavaScript's conversions between kinds of value, with their labels.
-import { MAX_DEPTH } from "../../kernel/json.ts";
-import { digitsOf, isLong, nearest } from "../../kernel/long.ts";
-import type { Span } from "../../kernel/value.ts";
+import { MAX_DEPTH } from "../../core/json/json.ts";
+import { digitsOf, isLong, nearest } from "../../core/json/long.ts";
+import type { Span } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "./budget.ts";
 import { typeError } from "./errors.ts";
 import { makeList, type Machine } from "./machine.ts";

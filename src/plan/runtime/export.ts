@@ -1,8 +1,8 @@
 // Turns a plan's value back into labelled JSON.
-import { isList, isObject, MAX_DEPTH, type Json } from "../../kernel/json.ts";
-import { isPrivate, isUntrusted, join as joinLabels } from "../../kernel/label.ts";
-import { chosenBy } from "../../kernel/own-links.ts";
-import { labelled, labelOf, listOf, mapLabels, type Labelled, type LabelTree } from "../../kernel/value.ts";
+import { isList, isObject, MAX_DEPTH, type Json } from "../../core/json/json.ts";
+import { isPrivate, isUntrusted, join as joinLabels } from "../../core/label.ts";
+import { chosenBy } from "../../core/text/own-links.ts";
+import { labelled, labelOf, listOf, mapLabels, type Labelled, type LabelTree } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "./budget.ts";
 import { contentOf, toList, toText } from "./convert.ts";
 import type { Machine } from "./machine.ts";

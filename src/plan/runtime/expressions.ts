@@ -1,7 +1,7 @@
 import type * as js from "acorn";
-import { concat as concatText } from "../../kernel/handles.ts";
-import { asLong } from "../../kernel/long.ts";
-import type { Labelled } from "../../kernel/value.ts";
+import { concat as concatText } from "../../core/handles.ts";
+import { asLong } from "../../core/json/long.ts";
+import type { Labelled } from "../../core/value.ts";
 import { GLOBALS, KINDS } from "../library/index.ts";
 import { patternLiteral } from "../library/patterns.ts";
 import { assignment, keyOf, remove, update } from "./assign.ts";

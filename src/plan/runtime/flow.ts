@@ -1,7 +1,7 @@
 // Implicit flows. Code that runs on a condition runs in a region. While it is open, calls are made under the
 // condition; when it closes, the condition reaches whatever the code could have changed, whether it ran or not.
 import type { Node } from "acorn";
-import { pickedBy } from "../../kernel/label.ts";
+import { pickedBy } from "../../core/label.ts";
 import { isFresh, type Analysis, type Effects } from "../syntax/effects.ts";
 import type { Binding } from "../syntax/tree.ts";
 import { slotsOf } from "./scope.ts";

@@ -1,8 +1,8 @@
-import { hideSpelling, withBoundedShown } from "../../kernel/bounded.ts";
-import { own } from "../../kernel/json.ts";
-import type { Label } from "../../kernel/label.ts";
-import { Refusal } from "../../kernel/refusal.ts";
-import type { Labelled } from "../../kernel/value.ts";
+import { hideSpelling, withBoundedShown } from "../../core/bounded.ts";
+import { own } from "../../core/json/json.ts";
+import type { Label } from "../../core/label.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Labelled } from "../../core/value.ts";
 import { compile } from "../syntax/compile.ts";
 import { lineOf } from "../syntax/tree.ts";
 import { Budget, tooDeep, type PlanLimits } from "./budget.ts";

@@ -1,6 +1,6 @@
 import type { Node } from "acorn";
-import type { Label } from "../../kernel/label.ts";
-import type { Args, Labelled } from "../../kernel/value.ts";
+import type { Label } from "../../core/label.ts";
+import type { Args, Labelled } from "../../core/value.ts";
 import type { Budget } from "./budget.ts";
 import type { Flow } from "./flow.ts";
 import { CLEAN, type Taint } from "./taint.ts";

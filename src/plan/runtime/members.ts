@@ -1,5 +1,5 @@
 // Reading and writing the parts of a value.
-import { isLong } from "../../kernel/long.ts";
+import { isLong } from "../../core/json/long.ts";
 import { toNumber, toPrimitive, toText } from "./convert.ts";
 import { rangeError, typeError } from "./errors.ts";
 import type { Machine } from "./machine.ts";

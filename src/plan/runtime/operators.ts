@@ -1,5 +1,5 @@
 import type { BinaryOperator, UnaryOperator } from "acorn";
-import { isLong, nearest } from "../../kernel/long.ts";
+import { isLong, nearest } from "../../core/json/long.ts";
 import { compute, numberOf } from "./arithmetic.ts";
 import { concat, toOperand, toPrimitive, toText } from "./convert.ts";
 import { typeError } from "./errors.ts";

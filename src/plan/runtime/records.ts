@@ -1,7 +1,7 @@
 // `partOf`, for long lists. Records that share their labels share their parts' labels too, origins included.
-import { own, type Json, type JsonObject } from "../../kernel/json.ts";
-import { rowsOf } from "../../kernel/rows.ts";
-import { partOf, type Labelled, type LabelTree } from "../../kernel/value.ts";
+import { own, type Json, type JsonObject } from "../../core/json/json.ts";
+import { rowsOf } from "../../core/rows.ts";
+import { partOf, type Labelled, type LabelTree } from "../../core/value.ts";
 
 export function* itemsOf(list: Labelled): Generator<Labelled, void> {
   const { items } = list.labels;

@@ -1,5 +1,5 @@
 import type * as js from "acorn";
-import { own } from "../../kernel/json.ts";
+import { own } from "../../core/json/json.ts";
 import type { Binding } from "../syntax/tree.ts";
 import { bindPattern, store } from "./assign.ts";
 import { FAULTS, Thrown } from "./errors.ts";

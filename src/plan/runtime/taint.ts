@@ -1,5 +1,5 @@
 // The kernel's labels, for loops that ask the same of them in every round.
-import * as kernel from "../../kernel/label.ts";
+import * as kernel from "../../core/label.ts";
 
 /**
  * A label inside a plan. A steered value counts as untrusted when it is a condition in turn. Otherwise

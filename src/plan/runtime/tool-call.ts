@@ -1,10 +1,10 @@
 // A call from a plan to a tool: the one place where labels leave the interpreter and come back.
 import type { Node } from "acorn";
-import { hideSpelling } from "../../kernel/bounded.ts";
-import { isObject } from "../../kernel/json.ts";
-import { isSteered, isUntrusted, join as joinLabels } from "../../kernel/label.ts";
-import { Refusal } from "../../kernel/refusal.ts";
-import { labelOf, mapLabels, partOf, type Labelled } from "../../kernel/value.ts";
+import { hideSpelling } from "../../core/bounded.ts";
+import { isObject } from "../../core/json/json.ts";
+import { isSteered, isUntrusted, join as joinLabels } from "../../core/label.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { labelOf, mapLabels, partOf, type Labelled } from "../../core/value.ts";
 import { Thrown, typeError } from "./errors.ts";
 import { exportValue } from "./export.ts";
 import { makeDict, makeError, type Called, type Machine, type Run } from "./machine.ts";

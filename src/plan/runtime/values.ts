@@ -1,8 +1,8 @@
 // A plan's values. INVARIANT: a plan never holds a host object, so it has no prototype or constructor to reach.
 import type { Function as FunctionNode, Node } from "acorn";
 import type { RE2JS } from "re2js";
-import { isList, isObject, type JsonObject } from "../../kernel/json.ts";
-import type { Labelled } from "../../kernel/value.ts";
+import { isList, isObject, type JsonObject } from "../../core/json/json.ts";
+import type { Labelled } from "../../core/value.ts";
 import type { Machine, Run } from "./machine.ts";
 import { fieldOf, itemsOf } from "./records.ts";
 import { CLEAN, join, picked, type Taint } from "./taint.ts";

@@ -1,6 +1,6 @@
 // What makes two texts the same plan: all that the parser keeps, less how it was typed.
 import type { AnyNode } from "acorn";
-import { asLong } from "../../kernel/long.ts";
+import { asLong } from "../../core/json/long.ts";
 import { parse } from "./parse.ts";
 
 const TYPING = new Set(["start", "end", "loc", "raw", "directive", "shorthand"]);

@@ -1,5 +1,5 @@
 import { Parser, tokTypes, type AnyNode, type Options, type Program, type TokenType } from "acorn";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { childrenOf, unsupported } from "./tree.ts";
 
 const MAX_CODE_LENGTH = 200_000;

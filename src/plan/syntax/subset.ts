@@ -2,7 +2,7 @@
 import type { AnyNode, Identifier, Literal, MemberExpression, Program } from "acorn";
 import { CONSTRUCTORS, GLOBALS, isMethod, KINDS } from "../library/index.ts";
 import { compilePattern } from "../library/patterns.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { isVariable } from "./bindings.ts";
 import { lineOf, memberName, methodName, unsupported, walk } from "./tree.ts";
 

@@ -1,5 +1,5 @@
 import type { AnyNode, Function as FunctionNode, Identifier, MemberExpression, Node, Pattern } from "acorn";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 
 /** One declared variable. */
 export interface Binding {

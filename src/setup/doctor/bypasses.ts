@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { defaultConfigPath } from "../../config/places.ts";
-import type { JsonObject } from "../../kernel/json.ts";
+import { defaultConfigPath } from "../../policy/places.ts";
+import type { JsonObject } from "../../core/json/json.ts";
 import { TOOL_EVENTS } from "../../hooks/protocol.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { configOfEntry, isProxyEntry, isStale } from "../entry.ts";
@@ -10,7 +10,7 @@ import { hasHooks } from "../hook-settings.ts";
 import { clientRules } from "../init/client-rules.ts";
 import { translate } from "../init/translate.ts";
 import type { Site } from "../ledger.ts";
-import { locate, type ClientName, type System } from "../../config/client-files.ts";
+import { locate, type ClientName, type System } from "../../policy/client-files.ts";
 import { sitesIn, type ClientFile } from "../sites.ts";
 import { fail, failureOf, note, ok, warn, type Check, type Section } from "./report.ts";
 

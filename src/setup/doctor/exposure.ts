@@ -1,6 +1,6 @@
-import type { Config } from "../../config/schema.ts";
-import { isOutward } from "../../kernel/tool-label.ts";
-import type { ServedTool } from "../../mediator/types.ts";
+import type { Config } from "../../policy/schema.ts";
+import { isOutward } from "../../core/tool-label.ts";
+import type { ServedTool } from "../../monitor/types.ts";
 import { listed, note, ok, type Check } from "./report.ts";
 
 /** Every label that a part of a tool's result may have. */

@@ -1,6 +1,6 @@
 import type { Records } from "../../store/backend.ts";
-import { healthOf } from "../../upstream/health.ts";
-import type { UpstreamState } from "../../upstream/types.ts";
+import { healthOf } from "../../mcp/upstream/health.ts";
+import type { UpstreamState } from "../../monitor/upstream-types.ts";
 import { note, type Check } from "./report.ts";
 
 const LINES = 12;

@@ -1,9 +1,9 @@
 import { pino } from "pino";
-import { loadConfig } from "../../config/load.ts";
-import { withSavedModel } from "../../config/saved-model.ts";
+import { loadConfig } from "../../policy/load.ts";
+import { withSavedModel } from "../../policy/saved-model.ts";
 import { openHome } from "../../home.ts";
-import { servedTools } from "../../mediator/served-tools.ts";
-import { startServers } from "../../mediator/servers.ts";
+import { servedTools } from "../../monitor/served-tools.ts";
+import { startServers } from "../../monitor/servers.ts";
 import type { Records } from "../../store/backend.ts";
 import { environmentOf } from "../entry.ts";
 import type { Use } from "./bypasses.ts";

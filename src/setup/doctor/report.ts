@@ -1,5 +1,5 @@
-import { Refusal } from "../../kernel/refusal.ts";
-import { visible } from "../../kernel/visible.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { visible } from "../../core/text/visible.ts";
 
 /** INVARIANT: no secret and no server's own text, except at a terminal. A model with a shell may be the one that runs `doctor`. */
 export interface Check {

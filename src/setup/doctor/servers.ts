@@ -1,9 +1,9 @@
 import { checkModel } from "../../agent/standalone.ts";
-import type { Config } from "../../config/schema.ts";
-import { own } from "../../kernel/json.ts";
-import { visible } from "../../kernel/visible.ts";
-import type { ServedTool } from "../../mediator/types.ts";
-import type { UpstreamState } from "../../upstream/types.ts";
+import type { Config } from "../../policy/schema.ts";
+import { own } from "../../core/json/json.ts";
+import { visible } from "../../core/text/visible.ts";
+import type { ServedTool } from "../../monitor/types.ts";
+import type { UpstreamState } from "../../monitor/upstream-types.ts";
 import { checkVersion } from "../packs/version.ts";
 import { counted, fail, listed, note, ok, warn, type Check } from "./report.ts";
 

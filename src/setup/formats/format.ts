@@ -1,5 +1,5 @@
-import { isList, isObject, own, type Json, type JsonObject } from "../../kernel/json.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import { isList, isObject, own, type Json, type JsonObject } from "../../core/json/json.ts";
+import { Refusal } from "../../core/refusal.ts";
 
 export type Path = readonly (string | number)[];
 

@@ -1,6 +1,6 @@
 import { createScanner, findNodeAtLocation, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import type { Node, ParseError } from "jsonc-parser";
-import { isObject, type Json, type JsonObject } from "../../kernel/json.ts";
+import { isObject, type Json, type JsonObject } from "../../core/json/json.ts";
 import { cut, lineEnding, unreadable, type Format, type Path } from "./format.ts";
 
 // jsonc-parser's own `modify` drops the comments beside a removed key and reformats its neighbours.

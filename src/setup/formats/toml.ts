@@ -1,6 +1,6 @@
 import { stringify } from "smol-toml";
 import { getStaticTOMLValue, ParseError, parseTOML, type AST } from "toml-eslint-parser";
-import type { Json, JsonObject } from "../../kernel/json.ts";
+import type { Json, JsonObject } from "../../core/json/json.ts";
 import { cut, lineEnding, objectAt, unreadable, type Format, type Path } from "./format.ts";
 
 const treeOf = (text: string) => parseTOML(text.replace(/^\uFEFF/, " "), { tomlVersion: "1.1" });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { canonical, own, stringsIn, type Json, type JsonObject } from "../../kernel/json.ts";
+import { canonical, own, stringsIn, type Json, type JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { configOfEntry, isProxyEntry, proxyEntry, type Launcher } from "../entry.ts";
 import { formatOf } from "../files.ts";
@@ -8,7 +8,7 @@ import { objectAt, unreadable, valueAt } from "../formats/format.ts";
 import { jsonc } from "../formats/jsonc.ts";
 import { withHooks } from "../hook-settings.ts";
 import { blocksOf, digestOf, isSameSite, narrowness, type Block, type Site } from "../ledger.ts";
-import { ENTRY, type System } from "../../config/client-files.ts";
+import { ENTRY, type System } from "../../policy/client-files.ts";
 import { clientRules, hookSettingsFile } from "./client-rules.ts";
 import type { Draft } from "./draft.ts";
 import type { Packs } from "./match-pack.ts";

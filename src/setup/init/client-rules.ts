@@ -1,10 +1,10 @@
 import { basename, dirname, join } from "node:path";
-import { isList, parseJson, stringsIn, type Json, type JsonObject } from "../../kernel/json.ts";
+import { isList, parseJson, stringsIn, type Json, type JsonObject } from "../../core/json/json.ts";
 import { readDocument, readText } from "../files.ts";
 import { listAt, objectAt, valueAt } from "../formats/format.ts";
 import type { Site } from "../ledger.ts";
-import { appsFolder, ENTRY, locate, namesIn, type ClientName, type System } from "../../config/client-files.ts";
-import { isWithin } from "../../mediator/paths.ts";
+import { appsFolder, ENTRY, locate, namesIn, type ClientName, type System } from "../../policy/client-files.ts";
+import { isWithin } from "../../policy/paths.ts";
 import { stateIn, workspacesIn } from "./editor-state.ts";
 
 // A client's own rules about its servers go by name, and would stop applying once a server has moved.

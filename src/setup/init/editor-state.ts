@@ -4,9 +4,9 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { namesIn } from "../../config/client-files.ts";
-import { parseJson, type Json, type JsonObject } from "../../kernel/json.ts";
-import { realPath } from "../../mediator/paths.ts";
+import { namesIn } from "../../policy/client-files.ts";
+import { parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
+import { realPath } from "../../policy/paths.ts";
 import { unreadable, valueAt } from "../formats/format.ts";
 
 interface Database {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { shippedNames } from "../../config/load.ts";
-import { packsFolder } from "../../config/places.ts";
+import { shippedNames } from "../../policy/load.ts";
+import { packsFolder } from "../../policy/places.ts";
 import { readDocument } from "../files.ts";
 
 /** By pack, the package names and URL prefixes of the server that it is for. */

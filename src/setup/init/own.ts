@@ -1,14 +1,14 @@
 // After a config is written: which of its folders and servers are the person's own.
-import { localLabel, seemsToRead, summaryOf } from "../../config/drafts.ts";
-import { addTrusted, setInConfig } from "../../config/edit.ts";
-import { loadConfig } from "../../config/load.ts";
-import type { Config } from "../../config/schema.ts";
-import { kindOfSource } from "../../config/trusted.ts";
-import { own } from "../../kernel/json.ts";
-import { elsewhereOf } from "../../mediator/containers.ts";
-import { absolutePath, comparable, isFolder, realPath } from "../../mediator/paths.ts";
-import { warningFor } from "../../mediator/trust-warning.ts";
-import { isTrustedSource } from "../../mediator/trusted.ts";
+import { localLabel, seemsToRead, summaryOf } from "../../policy/drafts.ts";
+import { addTrusted, setInConfig } from "../../policy/edit.ts";
+import { loadConfig } from "../../policy/load.ts";
+import type { Config } from "../../policy/schema.ts";
+import { kindOfSource } from "../../policy/trusted.ts";
+import { own } from "../../core/json/json.ts";
+import { elsewhereOf } from "../../policy/containers.ts";
+import { absolutePath, comparable, isFolder, realPath } from "../../policy/paths.ts";
+import { warningFor } from "../../policy/trust-warning.ts";
+import { isTrustedSource } from "../../policy/trusted-sources.ts";
 import { agrees, say, type Ask } from "./questions.ts";
 
 /** Those that are given to a server whose pack follows `trusted`. Where a relative one starts is the client's to say. */

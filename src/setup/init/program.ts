@@ -1,8 +1,8 @@
 // How each client turns an entry into a command, arguments, an environment and a folder.
 import { existsSync } from "node:fs";
-import type { ClientName, System } from "../../config/client-files.ts";
-import { escapedVariables } from "../../config/edit.ts";
-import { mapValues } from "../../kernel/json.ts";
+import type { ClientName, System } from "../../policy/client-files.ts";
+import { escapedVariables } from "../../policy/edit.ts";
+import { mapValues } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { makeConverter, type Forwards } from "./variables.ts";
 

@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
-import type { JsonObject } from "../../kernel/json.ts";
-import { isPartyPattern } from "../../kernel/party.ts";
-import { Refusal } from "../../kernel/refusal.ts";
-import { visible } from "../../kernel/visible.ts";
+import type { JsonObject } from "../../core/json/json.ts";
+import { isPartyPattern } from "../../core/text/party.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { visible } from "../../core/text/visible.ts";
 
 const NAMED = "+named";
 const NAMED_OFFER = `Add ${NAMED} to let the assistant send private data to anyone whom it names itself, at the risk that its mistakes go out unseen.`;

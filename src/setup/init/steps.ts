@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { blocksOf, narrowness, readLedger } from "../ledger.ts";
-import { CLIENT_NAMES, locate, type ClientName } from "../../config/client-files.ts";
+import { CLIENT_NAMES, locate, type ClientName } from "../../policy/client-files.ts";
 import { withAdopted, findFiles, identify, settled, sitesIn, type ClientFile } from "../sites.ts";
 import { adopt, installHooks, type Report, type Setup } from "./adopt.ts";
 import type { Draft } from "./draft.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { isObject, mapValues, type Json, type JsonObject } from "../../kernel/json.ts";
+import { isObject, mapValues, type Json, type JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
-import { thisSystem, type ClientName, type System } from "../../config/client-files.ts";
+import { thisSystem, type ClientName, type System } from "../../policy/client-files.ts";
 import type { Rule } from "./client-rules.ts";
 import { matchPack, type Packs } from "./match-pack.ts";
 import { programOf, wordsIn } from "./program.ts";

@@ -1,13 +1,13 @@
 // The end of `init`: each server that it has moved is started, and one that fails can go back to its client.
 import { existsSync } from "node:fs";
-import { loadConfig } from "../../config/load.ts";
-import { mapValues, own } from "../../kernel/json.ts";
-import { Refusal } from "../../kernel/refusal.ts";
+import { loadConfig } from "../../policy/load.ts";
+import { mapValues, own } from "../../core/json/json.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { counted } from "../doctor/report.ts";
 import { environmentOf } from "../entry.ts";
 import { readDocument } from "../files.ts";
 import { objectAt } from "../formats/format.ts";
-import { ENTRY } from "../../config/client-files.ts";
+import { ENTRY } from "../../policy/client-files.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { liveServers, whyDown } from "../packs/live.ts";
 import { agrees, say, type Ask } from "./questions.ts";

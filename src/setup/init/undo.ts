@@ -1,5 +1,5 @@
-import { canonical, own } from "../../kernel/json.ts";
-import { ENTRY } from "../../config/client-files.ts";
+import { canonical, own } from "../../core/json/json.ts";
+import { ENTRY } from "../../policy/client-files.ts";
 import { applyChanges, formatOf } from "../files.ts";
 import { objectAt } from "../formats/format.ts";
 import { jsonc } from "../formats/jsonc.ts";

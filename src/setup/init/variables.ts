@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { CLIENTS } from "../known-clients.ts";
-import type { ClientName, System } from "../../config/client-files.ts";
-import { escapedVariables } from "../../config/edit.ts";
-import { expandVariables, FROM_CLIENT } from "../../config/variables.ts";
+import type { ClientName, System } from "../../policy/client-files.ts";
+import { escapedVariables } from "../../policy/edit.ts";
+import { expandVariables, FROM_CLIENT } from "../../policy/variables.ts";
 
 /** Variables that the proxy's entry must be given, each with the client's own reference to its value. */
 export type Forwards = Record<string, string>;

@@ -1,11 +1,11 @@
 import { counted, fail, listed, note, ok, warn, type Check } from "../doctor/report.ts";
-import { didYouMean } from "../../config/jsonc.ts";
-import type { WrittenLabel } from "../../config/label-schema.ts";
-import type { Config } from "../../config/schema.ts";
-import { own } from "../../kernel/json.ts";
-import { argumentOf, isTemplate, slotsIn } from "../../kernel/template.ts";
-import type { ServedTool } from "../../mediator/types.ts";
-import { compile } from "../../mediator/validator.ts";
+import { didYouMean } from "../../policy/jsonc.ts";
+import type { WrittenLabel } from "../../policy/label-schema.ts";
+import type { Config } from "../../policy/schema.ts";
+import { own } from "../../core/json/json.ts";
+import { argumentOf, isTemplate, slotsIn } from "../../core/json/template.ts";
+import type { ServedTool } from "../../monitor/types.ts";
+import { compile } from "../../policy/validator.ts";
 import { argumentsOf, whyDown, type LiveServer } from "./live.ts";
 import { checkVersion } from "./version.ts";
 

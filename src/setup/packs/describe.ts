@@ -1,6 +1,6 @@
 import { counted } from "../doctor/report.ts";
-import { isOutward } from "../../kernel/tool-label.ts";
-import type { ServedTool } from "../../mediator/types.ts";
+import { isOutward } from "../../core/tool-label.ts";
+import type { ServedTool } from "../../monitor/types.ts";
 
 /** A label with its defaults filled in, in the form that a config takes. */
 export const effectiveLabel = ({ written, label }: ServedTool) => ({

@@ -1,12 +1,12 @@
 import { pino } from "pino";
-import { startServers } from "../../mediator/servers.ts";
+import { startServers } from "../../monitor/servers.ts";
 import { unsaved } from "../doctor/probe.ts";
-import type { Config } from "../../config/schema.ts";
+import type { Config } from "../../policy/schema.ts";
 import { openHome } from "../../home.ts";
-import { isObject, mapValues } from "../../kernel/json.ts";
-import { servedTools } from "../../mediator/served-tools.ts";
-import type { ServedTool } from "../../mediator/types.ts";
-import type { UpstreamState } from "../../upstream/types.ts";
+import { isObject, mapValues } from "../../core/json/json.ts";
+import { servedTools } from "../../monitor/served-tools.ts";
+import type { ServedTool } from "../../monitor/types.ts";
+import type { UpstreamState } from "../../monitor/upstream-types.ts";
 
 export interface LiveServer {
   readonly state: UpstreamState;

@@ -1,9 +1,9 @@
 import { askModel } from "../../agent/standalone.ts";
-import type { WrittenLabel } from "../../config/label-schema.ts";
-import type { Config } from "../../config/schema.ts";
-import { seemsToRead } from "../../config/drafts.ts";
-import type { JsonObject } from "../../kernel/json.ts";
-import type { ServedTool } from "../../mediator/types.ts";
+import type { WrittenLabel } from "../../policy/label-schema.ts";
+import type { Config } from "../../policy/schema.ts";
+import { seemsToRead } from "../../policy/drafts.ts";
+import type { JsonObject } from "../../core/json/json.ts";
+import type { ServedTool } from "../../monitor/types.ts";
 import { argumentsOf } from "./live.ts";
 
 const QUESTIONS = {

@@ -1,7 +1,7 @@
-import type { Config } from "../../config/schema.ts";
-import { standing } from "../../config/versions.ts";
-import { own } from "../../kernel/json.ts";
-import type { UpstreamState } from "../../upstream/types.ts";
+import type { Config } from "../../policy/schema.ts";
+import { standing } from "../../policy/versions.ts";
+import { own } from "../../core/json/json.ts";
+import type { UpstreamState } from "../../monitor/upstream-types.ts";
 import { listed, warn, type Check } from "../doctor/report.ts";
 
 export function checkVersion(config: Config, { name, version }: UpstreamState): Check[] {

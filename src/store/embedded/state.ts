@@ -1,7 +1,7 @@
 // state.mdb. Reads take the writers' lock too, so only a process of format 1 ever holds a reader's slot.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Refusal } from "../../kernel/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { checkFormat, FORMAT_VERSION, type Records } from "../backend.ts";
 import { newId } from "../ids.ts";
 import { DamagedRecord, FORMAT, IN_CLEAR, openAll, recordCipher, SEALED, valueIn } from "../record-cipher.ts";

@@ -207,7 +207,7 @@ chain("Find a shop's address on the web and write to it twice", {
 });
 
 test("the proxy's own tools teach what these jobs use, in under 1,300 tokens", async () => {
-  const own = (await rig.proxy.listTools()).filter(({ name }) => !rig.proxy.mediator.tools().has(name));
+  const own = (await rig.proxy.listTools()).filter(({ name }) => !rig.proxy.monitor.tools().has(name));
   const text = JSON.stringify(own.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })));
   for (const words of ["`within`", ".links[0]", "ask: true"]) expect(text).toContain(words);
   expect(getEncoding("o200k_base").encode(text).length).toBeLessThan(1300);

@@ -1,4 +1,4 @@
-import { writeStep } from "../../../kernel/handles.ts";
+import { writeStep } from "../../../core/handles.ts";
 import type { State } from "../../state.ts";
 import { counted, h, type Child } from "../dom.ts";
 import { later, openValue, readerOf, when } from "../parts.ts";

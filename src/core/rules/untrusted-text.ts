@@ -1,0 +1,73 @@
+import { controlOf } from "./control.ts";
+import type { Call } from "../decision.ts";
+import { isWebUrl, localHostsOf, stripped } from "../text/hosts.ts";
+import { isObject } from "../json/json.ts";
+import { isUntrusted, join, type Label } from "../label.ts";
+import { linksIn, linksOfUrl, urlsIn } from "../text/links.ts";
+import { isInsider } from "../text/party.ts";
+import { argumentOf } from "../json/template.ts";
+import { isOutward } from "../tool-label.ts";
+import { labelOf, partsOf, type Labelled } from "../value.ts";
+
+/** What the rules on links need to know of the untrusted text in one argument. */
+export interface UntrustedText {
+  /** It is one upstream value as it came. That adds nothing to its links; choosing and ordering several could spell a secret. */
+  readonly isForwarded: boolean;
+  /** The hosts outside the insiders that it links to. */
+  links(): string[];
+  /** The same, for the text that a sub-agent wrote and that the tool would send on or open. */
+  agentLinks(): string[];
+  /** The hosts of its URLs that name this machine or its network. */
+  localHosts(): string[];
+}
+
+interface Text {
+  readonly text: string;
+  readonly label: Label;
+  readonly isKey?: true;
+}
+
+/** Each string in a value, keys included, with its label. */
+function textsIn(item: Labelled): Text[] {
+  const {
+    value,
+    labels: { label },
+  } = item;
+  if (typeof value === "string") return [{ text: value, label }];
+  const keys = isObject(value) ? Object.keys(value).map((text): Text => ({ text, label, isKey: true })) : [];
+  return [...keys, ...partsOf(item).flatMap(textsIn)];
+}
+
+/** The untrusted values that an argument was put together from. */
+function untrustedParts(item: Labelled): Labelled[] {
+  if (!isUntrusted(labelOf(item.labels))) return [];
+  return item.labels.origin || isUntrusted(item.labels.label) ? [item] : partsOf(item).flatMap(untrustedParts);
+}
+
+export function untrustedTextIn(call: Call, argument: string, arg: Labelled): UntrustedText | undefined {
+  if (call.committed?.inside?.includes(argument)) return undefined;
+  const control = controlOf(call, argument);
+  if (!isUntrusted(join(control, labelOf(arg.labels)))) return undefined;
+  const { tool } = call;
+  const texts = textsIn(arg).filter(({ label }) => isUntrusted(join(label, control)));
+  // The audience of a tool that only reads is the address that it opens.
+  const opens = tool.access === "bounded" && tool.input.audience.some((entry) => argumentOf(entry) === argument);
+  const isOpened = ({ isKey }: Text) => opens && !isKey;
+
+  function linksOf(it: Text): string[] {
+    if (isOpened(it) || isWebUrl(it.text)) return [...linksIn(it.text), ...linksOfUrl(it.text)];
+    // A tool that is not outward sends no text anywhere, and one without effects puts none before a reader.
+    if (!isOutward(tool)) return [];
+    return tool.access === "bounded" && /[\s,]/.test(stripped(it.text)) ? urlsIn(it.text) : linksIn(it.text);
+  }
+
+  const outside = (some: Text[]) => [...new Set(some.flatMap(linksOf))].filter((it) => !isInsider(it, call.insiders));
+  const [only, ...others] = untrustedParts(arg);
+  const isUnchanged = only?.labels.origin !== undefined && !labelOf(only.labels).byAgent;
+  return {
+    isForwarded: isUnchanged && others.length === 0 && !isUntrusted(control),
+    links: () => outside(texts),
+    agentLinks: () => outside(texts.filter(({ label }) => label.byAgent)),
+    localHosts: () => texts.flatMap((it) => localHostsOf(it.text, isOpened(it))),
+  };
+}

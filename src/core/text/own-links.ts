@@ -1,0 +1,65 @@
+// The links in a text, as values of their own. docs/asking-less.md has the argument.
+import { isPrivate, pickedBy, type Label } from "../label.ts";
+import { listOf, partOf, type Labelled, type LabelTree } from "../value.ts";
+
+/** A choice among this many says two digits at most, which the planner can say anyway. */
+const MAX_LINKS = 100;
+const MAX_LENGTH = 4096;
+const LINK = /(?<![\w.@/-])(?:https?:\/\/|www\.)[^\s\p{Cc}\p{Pi}\p{Pf}<>"'`\\。、，！？（）「」]+/giu;
+/** A server may have put the next field of a row, which someone else wrote, behind one of these. */
+const SEPARATOR = /[,;|]/;
+
+/** It has a blank, so no party is spelled like it. */
+const readerFor = (link: string): string => `link ${link}`;
+
+/** Without the bracket that closes around it, or the end of its sentence. */
+function trimmed(text: string): string {
+  let [end, depth] = [0, 0];
+  for (; end < text.length; end++) {
+    if ("([".includes(text.charAt(end))) depth++;
+    if (")]".includes(text.charAt(end)) && --depth < 0) break;
+  }
+  while (/[.,;:!?*]/.test(text.charAt(end - 1))) end--;
+  return text.slice(0, end);
+}
+
+/** The different links of a string, in order. Undefined for any other value. */
+export function linksOf({ value, labels: { label, origin } }: Labelled): Labelled | undefined {
+  if (typeof value !== "string") return undefined;
+  const links = new Set<string>();
+  for (const [text] of value.matchAll(LINK)) {
+    if (text.length <= MAX_LENGTH && links.add(trimmed(text)).size === MAX_LINKS) break;
+  }
+  const from = origin && { origin: { tool: origin.tool, path: `${origin.path}.links[*]` } };
+  const item = (link: string): Labelled => {
+    const stands = origin?.isPlain && !label.byAgent && !SEPARATOR.test(link);
+    // INVARIANT: a join with any other private label drops this reader, as it does every reader who is not in both.
+    const readers = stands && label.readers ? [...label.readers, readerFor(link)] : label.readers;
+    return { value: link, labels: { label: { ...label, readers }, ...from } };
+  };
+  return listOf([...links].map(item), pickedBy(label));
+}
+
+/** A value that is nothing but a link, such as an event's `location`, is labelled as its own `.links[0]` is. */
+export function withOwnLink(item: Labelled): Labelled {
+  const links = item.labels.origin?.isPlain && linksOf(item);
+  const link = links && partOf(links, 0);
+  return link?.value === item.value ? { ...item, labels: { ...item.labels, label: link.labels.label } } : item;
+}
+
+/** Whether a value is one link as it stood in a private text, and nothing else that is private has chosen it. */
+export const isLinkAsItStood = ({ value, labels }: Labelled): boolean =>
+  typeof value === "string" && labels.label.readers?.includes(readerFor(value)) === true;
+
+/** The labels of a value that something with this label has chosen. */
+export function chosenBy(labels: LabelTree, label: Label): LabelTree {
+  if (!isPrivate(label)) return labels;
+  const { origin, keys, items } = labels;
+  let last: LabelTree;
+  return {
+    ...labels,
+    ...(origin && { origin: { ...origin, isPlain: undefined } }),
+    ...(keys && { keys: new Map([...keys].map(([key, part]) => [key, chosenBy(part, label)])) }),
+    ...(items && { items: items.map((part, at) => (last = part === items[at - 1] ? last : chosenBy(part, label))) }),
+  };
+}

@@ -1,0 +1,210 @@
+// A question as it is put to the person: what would happen, then the arguments, and the rules last.
+import { kindOfSource } from "../policy/trusted.ts";
+import type { Finding } from "../core/decision.ts";
+import { asText, own, writeJson, type Json } from "../core/json/json.ts";
+import { isPrivate, type Label } from "../core/label.ts";
+import { RULES } from "../core/rules/rules.ts";
+import { labelOf, type Labelled } from "../core/value.ts";
+import { inert, visibleAddress } from "../core/text/visible.ts";
+import { UNDECLARED } from "../monitor/trace.ts";
+import { warningFor } from "../policy/trust-warning.ts";
+import type { Approval, Choice, Notice, Person } from "../store/types.ts";
+import { callsOf } from "../monitor/questions/batch.ts";
+import { detailOf, isReveal, newInsiders, stored, type Detail } from "../monitor/questions/detail.ts";
+import { outsiderWarning, originOf, sourcesAt, toolsIn, type Source } from "./sources.ts";
+import { asLine, listed, mentions, quoteAddress, type Sentence } from "./sentence.ts";
+import type { Summary } from "./summary.ts";
+
+export { detailOf };
+
+export const GRANT_CALLS = 20;
+export const GRANT_MINUTES = 60;
+
+export const ruleKey = ({ rule, argument }: Finding): string => (argument === undefined ? rule : `${rule}:${argument}`);
+
+/** Why the gate asks, in words for the person. */
+const reasonFor = ({ rule, argument }: Finding, parties: string): string =>
+  RULES[rule].forPerson(
+    argument === undefined ? "this call" : argument === UNDECLARED ? "an argument" : `"${argument}"`,
+    parties,
+  );
+
+const quoted = (parties: readonly string[] = []): string => parties.map((it) => `"${visibleAddress(it)}"`).join(", ");
+
+/** A label in words. It names only tools, so it holds no hidden text. */
+export function provenance(label: Label): string {
+  if (label.integrity === "trusted" && label.sources.length === 0) return "written by the assistant";
+  const integrity = { trusted: "trusted", constrained: "possibly picked by an outsider", untrusted: "UNTRUSTED" };
+  const from = label.sources.length > 0 ? `, from ${toolsIn(label)}` : "";
+  return `${integrity[label.integrity]}${isPrivate(label) ? ", private" : ""}${from}`;
+}
+
+const WHOSE = { trusted: [], constrained: ["someone else may have picked this"], untrusted: ["someone else's text"] };
+
+/** Whose each argument is, and where it came from, unless all have one origin and the summary has named it. */
+async function originsOf(person: Person, { args }: Detail, { lead, notes, learns = [] }: Summary) {
+  const all = await Promise.all(
+    Object.entries(args).map(async ([name, { labels }]) => {
+      const label = labelOf(labels);
+      const isOwn = label.integrity === "trusted" && label.sources.length === 0;
+      return { name, label, origin: isOwn ? undefined : await originOf(person, label) };
+    }),
+  );
+  const isOne = new Set(all.flatMap(({ origin }) => (origin ? [asLine(origin)] : []))).size === 1;
+  const whose = (label: Label, origin: Sentence): Sentence => {
+    const words = [...WHOSE[label.integrity], ...(isPrivate(label) ? ["private"] : [])];
+    const isSaid = isOne && words.length > 0 && [lead, ...notes, learns].some((it) => mentions(it, origin));
+    return isSaid ? [words.join("; ")] : [[...words, "from "].join("; "), ...origin];
+  };
+  return new Map(
+    all.map(({ name, label, origin }) => [name, origin ? whose(label, origin) : ["written by the assistant"]]),
+  );
+}
+
+export const readable = (value: Json): string => (typeof value === "string" ? asText(value) : writeJson(value, 2));
+
+/** INVARIANT: every line of a value has the bar before it, so none can pass for the proxy's own words. */
+const barred = (text: string): string => `│ ${inert(text).replaceAll("\n", "\n│ ")}`;
+
+function argumentText(approval: Approval, name: string, { value }: Labelled, origin: Sentence = []): string {
+  const text = approval.audience.includes(name)
+    ? visibleAddress([value].flat().map(readable).join(", "))
+    : readable(value);
+  const shownName = /^[\w.-]+$/.test(name) ? name : inert(visibleAddress(JSON.stringify(name)));
+  return `${shownName} (${asLine(origin)}):\n${barred(text)}`;
+}
+
+function trustTitle(source: string): string {
+  const what = { path: "folder", url: "site", id: "repository" }[kindOfSource(source) ?? "id"];
+  const warning = warningFor(source);
+  return `Trust this ${what} from now on: ${inert(source)}${warning ? ` (Warning: ${warning})` : ""}`;
+}
+
+function standingTitle({ offer: { payment } }: Detail): string {
+  const { payee = "", amount = 0, currency } = payment ?? {};
+  const sum = [`${amount}`, ...(currency ? [" ", quoteAddress(currency)] : [])];
+  return asLine(["Allow, and from now on pay up to ", ...sum, " a day to ", quoteAddress(payee), " without asking"]);
+}
+
+function titleOf(choice: Choice, approval: Approval, detail: Detail): string {
+  const { free = [] } = approval;
+  const same = free.length > 0 ? `any ${free.join(", ")} and all else the same` : "the same arguments";
+  return {
+    allow: isReveal(approval) ? "Allow, as untrusted text" : "Allow once",
+    deny: "Deny",
+    trust: "I have read it and vouch for it",
+    vouch: "Allow. I have read where this came from, and vouch for it in this chat",
+    trust_source: trustTitle(detail.source ?? ""),
+    grant: `Allow ${GRANT_CALLS} such calls in ${GRANT_MINUTES} minutes, with ${same}`,
+    add_insider: `Allow, and always let ${visibleAddress(newInsiders(approval, detail).join(", "))} receive private data`,
+    standing_rule: standingTitle(detail),
+    new_chat: "This is a new chat: forget what earlier chats read",
+  }[choice];
+}
+
+/** Bad control makes the planner's own arguments bad too, which is not worth a sentence each. */
+function worthTelling({ findings }: Approval, { args, parties }: Detail) {
+  const isControl = findings.some(({ rule }) => rule === "UNTRUSTED_CONTROL");
+  const isImplied = ({ rule, argument = "" }: Finding) => {
+    const arg = own(args, argument);
+    return (
+      isControl && rule === "UNTRUSTED_ARGUMENT" && arg !== undefined && labelOf(arg.labels).integrity === "trusted"
+    );
+  };
+  return findings.map((it, index) => ({ ...it, parties: parties[index] ?? [] })).filter((it) => !isImplied(it));
+}
+
+async function oneCall(person: Person, approval: Approval) {
+  const detail = await detailOf(person, approval);
+  const findings = worthTelling(approval, detail);
+  const summary: Summary = detail.summary ?? { lead: [`Run ${approval.tool}.`], notes: [] };
+  const notes = [...summary.notes, ...(summary.learns ? [summary.learns] : [])].map((it) => `- ${asLine(it)}`);
+  const origins = await originsOf(person, detail, summary);
+  const args = Object.entries(detail.args).map(([name, arg]) => argumentText(approval, name, arg, origins.get(name)));
+  return {
+    summary,
+    origins,
+    text: [[asLine(summary.lead), ...notes].join("\n"), ...args].join("\n\n"),
+    rules: findings.map((it) => `- ${inert(reasonFor(it, quoted(it.parties)))} [${it.rule}]`),
+    choices: approval.choices.map((choice) => ({ choice, title: titleOf(choice, approval, detail) })),
+    reasons: findings.map((it) => ({
+      ...it,
+      text: reasonFor(it, it.parties.length > 0 && it.rule !== "PRIVATE_ADDRESS" ? "an outsider" : ""),
+    })),
+    args: detail.args,
+  };
+}
+
+function leadOfBatch(calls: readonly (Pick<Approval, "tool"> & { readonly reasons: readonly Finding[] })[]): Sentence {
+  const findings = calls.flatMap((it) => it.reasons);
+  const disclosures = findings.filter(({ rule }) => rule === "PRIVATE_DISCLOSURE");
+  const parties = listed([...new Set(disclosures.flatMap((it) => it.parties ?? []))].map((it) => [quoteAddress(it)]));
+  return [
+    `Make these ${calls.length} calls to `,
+    ...listed([...new Set(calls.map(({ tool }) => tool))].map((it) => [it])),
+    ...(disclosures.length > 0
+      ? [", which show private data to ", ...(parties.length > 0 ? parties : ["anyone"])]
+      : []),
+    disclosures.length < findings.length ? ". Someone else's text had a say in them." : ".",
+  ];
+}
+
+/** What the person can vouch for and confirm, each once for all of a batch. */
+async function offeredBy(person: Person, approval: Approval) {
+  const all = await Promise.all(callsOf(approval).map(async (it) => (await detailOf(person, it)).offer));
+  const ids = isReveal(approval) ? [] : all.flatMap((it) => it.sources);
+  const values = [...new Map(all.flatMap((it) => it.values).map((it) => [it.key, it])).values()];
+  return {
+    payment: all[0]?.payment,
+    sources: (await sourcesAt(person, ids)).filter((it): it is Source & { text: string } => it.text !== undefined),
+    values: values.map((it) => ({
+      ...it,
+      title: asLine([
+        quoteAddress(asText(it.value)),
+        " is right as ",
+        quoteAddress(it.argument),
+        ": do not ask about it again in this chat",
+      ]),
+    })),
+  };
+}
+
+export const sourceText = ({ name, text }: Source & { text: string }): string =>
+  `In full, ${asLine(name)}. Someone else wrote it:\n${barred(text)}`;
+
+const NEW_CHAT =
+  "Say that it is new only if you have started it since: an order hidden in that text would look the same.";
+
+/** A question, with its `text` for a form or a terminal. It holds hidden text. */
+export async function questionFor(person: Person, approval: Approval) {
+  const calls = await Promise.all(
+    (approval.calls ?? []).map(async (it) => ({
+      ...(await oneCall(person, it)),
+      tool: it.tool,
+      number: it.number ?? 0,
+    })),
+  );
+  const first = calls[0] ?? (await oneCall(person, approval));
+  const newChat = approval.choices[0] === "new_chat" ? first.summary.newChat : undefined;
+  const summary: Summary = { ...(calls.length > 0 ? { lead: leadOfBatch(calls), notes: [] } : first.summary), newChat };
+  const body = [
+    ...(newChat ? [`Is this a new chat? ${asLine(newChat)} ${NEW_CHAT}`] : []),
+    ...(calls.length > 0 ? [asLine(summary.lead), ...calls.map((it) => `${it.number}. ${it.text}`)] : [first.text]),
+  ];
+  const rules = new Set([first, ...calls].flatMap((it) => it.rules));
+  const textWith = (more: readonly string[]) =>
+    [...body, ...more, [`Why ${calls.length > 0 ? "these ask" : `${approval.tool} asks`}:`, ...rules].join("\n")].join(
+      "\n\n",
+    );
+  const isOffered = (choice: Choice) =>
+    approval.choices.includes(choice) && !(approval.calls && choice === "add_insider");
+  const choices = first.choices.filter(({ choice }) => isOffered(choice));
+  return { ...first, ...(await offeredBy(person, approval)), summary, text: textWith([]), textWith, choices, calls };
+}
+
+/** A notice as plain text, for a form or a terminal. It holds hidden text. */
+export async function noticeText(person: Person, notice: Notice): Promise<string> {
+  const { value, labels } = await stored(person, notice.value);
+  const label = labelOf(labels);
+  return outsiderWarning(label) + inert(readable(value));
+}

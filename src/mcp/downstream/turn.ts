@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { own, type JsonObject } from "../../core/json/json.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { labelled } from "../../core/value.ts";
+import type { ClientRelay, Turn } from "../../monitor/types.ts";
+import type { Proxy } from "../../proxy.ts";
+import { fixed, unsafeAside } from "../../monitor/release/for-planner.ts";
+import { merged } from "../../monitor/release/wire-result.ts";
+import { partOfRequest } from "../../monitor/release/words.ts";
+import { newId } from "../../store/ids.ts";
+import type { ContextKey } from "../../store/types.ts";
+import { NO_ROOTS } from "./channels/roots.ts";
+import { objectAt, offers, type Exchange } from "./exchange.ts";
+import { perSecond } from "./pace.ts";
+
+const MAX_PROGRESS_PER_SECOND = 200;
+
+export function contextOf(
+  { config }: Proxy,
+  { client, meta, chat }: Pick<Exchange, "client" | "meta" | "chat">,
+): ContextKey {
+  const conversation = config.conversationKey === undefined ? undefined : own(meta, config.conversationKey);
+  const isGiven = (typeof conversation === "string" && conversation !== "") || typeof conversation === "number";
+  const id = isGiven ? String(conversation) : chat;
+  return { config: config.path, client: client.name, ...(id !== undefined && { conversation: id }) };
+}
+
+/** Hears which capabilities a server found missing in the client. */
+type Lacks = (required: JsonObject) => void;
+
+const notRelayed = (why: string): Refusal =>
+  new Refusal("NOT_RELAYED", `The server asked the client a question, but ${why}.`, "Tell the person.");
+
+/** Passes on a server's own requests: roots for any server, sampling and elicitation for a wholly trusted one. */
+export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): ClientRelay {
+  const { config, person, release } = proxy;
+  const ask: ClientRelay["ask"] = async (method, { value: { params, key }, labels: { label } }, signal) => {
+    const isOffered = offers(exchange.client, method, params);
+    if (method === "roots/list" && !isOffered) return NO_ROOTS;
+    const isTrusted = release.passesWhole(label) && config.mode !== "actions";
+    // An untrusted server picks the key too.
+    const options = { signal, key: (isTrusted && key) || undefined };
+    if (method === "roots/list") return exchange.ask(method, fixed({}), options);
+    if (isTrusted && !isOffered) {
+      lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
+      throw notRelayed("the client does not offer that kind");
+    }
+    // `includeContext` would hand the server a summary of the chat without passing the gate.
+    const { _meta, task: _task, includeContext: _context, ...rest } = params;
+    const needsId = rest["mode"] === "url" && !exchange.round;
+    const question = labelled(needsId ? { elicitationId: randomUUID(), ...rest } : rest, label);
+    const released = isTrusted && (await release.whole({ person, context: contextOf(proxy, exchange) }, question));
+    if (!released) throw notRelayed("only a wholly trusted server may do that");
+    return exchange.ask(method, released, options);
+  };
+  return { ask, capabilities: exchange.client.capabilities, lacks };
+}
+
+function progressTo({ meta, notify }: Exchange): Turn["progress"] {
+  if (meta["progressToken"] === undefined) return undefined;
+  const token = fixed({ progressToken: partOfRequest(meta, "progressToken") });
+  const hasRoom = perSecond(MAX_PROGRESS_PER_SECOND);
+  return (progress) => {
+    if (hasRoom()) notify("notifications/progress", merged(token, progress));
+  };
+}
+
+/** A turn with no way back to the client. */
+export function plainTurn(proxy: Proxy, request: Pick<Exchange, "client" | "meta" | "chat" | "signal">): Turn {
+  return { id: newId("c"), person: proxy.person, context: contextOf(proxy, request), signal: request.signal };
+}
+
+export function turnFor(proxy: Proxy, exchange: Exchange, lacks?: Lacks): Turn {
+  const { client, ask } = exchange;
+  const sampling = objectAt(client.capabilities, "sampling");
+  return {
+    ...plainTurn(proxy, exchange),
+    progress: progressTo(exchange),
+    relay: relayTo(proxy, exchange, lacks),
+    ...(sampling && {
+      sample: (params, stop) => ask("sampling/createMessage", unsafeAside(params), { signal: stop }),
+      sampleTools: "tools" in sampling,
+      sampleInRounds: exchange.round !== undefined,
+    }),
+  };
+}

@@ -1,0 +1,92 @@
+import type { ServerConfig } from "../../policy/server-schema.ts";
+import { canonical, own, withoutLongs } from "../../core/json/json.ts";
+import type { Records } from "../../store/backend.ts";
+import { digestOf } from "../../store/ids.ts";
+import { repaired } from "./repair.ts";
+import type { LeftOut, ToolDefinition } from "../../monitor/upstream-types.ts";
+
+/** The text that a server puts before the model without being called. */
+export interface Offer {
+  readonly tools: readonly ToolDefinition[];
+  readonly leftOut?: readonly LeftOut[];
+  readonly instructions?: string | undefined;
+}
+
+type Item = ToolDefinition | string;
+type Items = Readonly<Record<string, Item>>;
+
+/** Items are keyed `instructions` or `tool:<name>`. */
+export interface PinRecord {
+  readonly config: string;
+  readonly server: string;
+  readonly pinned: Items;
+  /** What the server last offered in place of, or beside, what is pinned. */
+  readonly offered: Items;
+}
+
+export const digest = (value: unknown): string => digestOf(value).slice(0, 32);
+
+export const pinKey = (config: string, server: string): string => `pins/${digest([config, server])}`;
+
+const keyOf = (tool: ToolDefinition): string => `tool:${tool.name}`;
+
+/** Stored pins hold long numbers as doubles. */
+const itemsOf = ({ tools, instructions }: Offer): Items => ({
+  ...(instructions && { instructions }),
+  ...Object.fromEntries(tools.map((tool) => [keyOf(tool), withoutLongs(tool, "double")])),
+});
+
+// The order of keys is nearly always the same, and the first comparison is several times faster.
+const same = (a: unknown, b: unknown): boolean =>
+  JSON.stringify(a) === JSON.stringify(b) || canonical(a) === canonical(b);
+
+/** One server's pins. A tool that the config leaves out is pinned too, but its changes are not worth the person's time. */
+export function makePins(records: Records, config: string, server: string, settings: ServerConfig) {
+  const isListed = ({ name }: { name: string }) =>
+    (settings.tools?.includes(name) ?? true) && !settings.excludeTools?.includes(name);
+  const key = pinKey(config, server);
+
+  const differing = (items: Items, pinned: Items): Items =>
+    Object.fromEntries(Object.entries(items).filter(([name, item]) => !same(item, own(pinned, name))));
+
+  function wanted(items: Items, { leftOut = [] }: Offer): Items {
+    const unfit = new Set(leftOut.map(({ name }) => name));
+    const isWanted = (item: Item) => typeof item === "string" || (isListed(item) && !unfit.has(item.name));
+    return Object.fromEntries(Object.entries(items).filter(([, item]) => isWanted(item)));
+  }
+
+  function sift(offer: Offer, pinned: Items) {
+    const items = wanted(itemsOf(offer), offer);
+    const differences = differing(items, pinned);
+    const tools = offer.tools.filter((tool) => own(items, keyOf(tool)) && !own(differences, keyOf(tool)));
+    const served = new Set(tools.map(({ name }) => name));
+    const known = [...offer.tools, ...Object.values(pinned).filter((item) => typeof item !== "string")];
+    return {
+      tools: tools.map(repaired),
+      leftOut: offer.leftOut?.filter(isListed),
+      unserved: known.filter(({ name }) => !served.has(name)),
+      instructions: own(differences, "instructions") ? undefined : offer.instructions,
+      withheld: Object.keys(differences).length,
+    };
+  }
+
+  return {
+    /** Pins a first offer, notes how a later one differs, and returns the part that may be served. */
+    async record(offer: Offer) {
+      const items = itemsOf(offer);
+      const change = (old: PinRecord | undefined): PinRecord => {
+        if (!old) return { config, server, pinned: items, offered: {} };
+        const offered = wanted(differing(items, old.pinned), offer);
+        return same(offered, old.offered) ? old : { ...old, offered };
+      };
+      const old = await records.get<PinRecord>(key);
+      const now = change(old) === old ? old : await records.update(key, change);
+      return sift(offer, now?.pinned ?? {});
+    },
+
+    /** The part that may be served now. It writes nothing, so two proxies with different offers do not take turns. */
+    async review(offer: Offer) {
+      return sift(offer, (await records.get<PinRecord>(key))?.pinned ?? {});
+    },
+  };
+}

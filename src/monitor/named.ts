@@ -1,0 +1,43 @@
+// `"disclosure": "named"` holds only while the planner has chosen every source by itself. This notes when it has not.
+import type { Config } from "../policy/schema.ts";
+import type { Call } from "../core/decision.ts";
+import { own } from "../core/json/json.ts";
+import { isPrivate } from "../core/label.ts";
+import { worstOf } from "../core/result/fields.ts";
+import { labelOf } from "../core/value.ts";
+import type { Context } from "../store/types.ts";
+import type { Scope, Turn } from "./types.ts";
+
+type Planner = Pick<Turn, "person" | "context">;
+
+/** By epoch, which only a reset changes. */
+const keyOf = ({ id }: Context): string => `led/${id}`;
+
+const isLed = async ({ person }: Planner, context: Context) =>
+  (await person.records.get(keyOf(context))) === context.epoch;
+
+/** From now until a reset, a sub-agent, a plan or hidden text may have chosen what this planner holds. */
+export async function noteLed({ disclosure }: Config, planner: Planner): Promise<void> {
+  if (disclosure !== "named") return;
+  const now = await planner.person.contexts.get(planner.context);
+  if (!(await isLed(planner, now))) await planner.person.records.update(keyOf(now), () => now.epoch);
+}
+
+/** Whether something other than the planner chooses what private data this call reads, moves or copies. */
+function leads({ caller, tool, args }: Call): boolean {
+  if (caller !== "planner") return true;
+  if (tool.access === "bounded" && !isPrivate(worstOf(tool.output))) return false;
+  const isContent = (name: string) => tool.access !== "bounded" && own(tool.input.args, name) === "untrusted";
+  return Object.entries(args).some(([name, arg]) => !isContent(name) && labelOf(arg.labels).integrity !== "trusted");
+}
+
+/** Says whether a call may disclose to the recipients that it names, and notes one that ends that. */
+export async function mayName(config: Config, { turn, dry }: Scope, call: Call): Promise<boolean> {
+  if (config.disclosure !== "named") return false;
+  if (leads(call)) {
+    if (!dry) await noteLed(config, turn);
+    return false;
+  }
+  const related = await turn.person.contexts.chats.related(turn.context);
+  return !(await Promise.all(related.map((context) => isLed(turn, context)))).includes(true);
+}

@@ -1,0 +1,163 @@
+// The person's side of a question. Only what presents questions may import this.
+import { isAmong } from "../../core/label.ts";
+import { Refusal } from "../../core/refusal.ts";
+import type { Audit } from "../types.ts";
+import { newId } from "../../store/ids.ts";
+import type { Approval, Choice, Person } from "../../store/types.ts";
+import { unsafeAssure } from "./assurances.ts";
+import { callsOf } from "./batch.ts";
+import { moveAll, type Move } from "./question-store.ts";
+import { detailOf, newInsiders } from "./detail.ts";
+import { addGrant, draftGrant, type GrantTerms } from "./grants.ts";
+import { findWaiting } from "./inbox.ts";
+import { questionFor } from "../../explain/question.ts";
+
+export const MAX_NOTE = 500;
+
+export interface Terms extends GrantTerms {
+  /** The numbers of the calls in a batch that the person unticked. They are denied. */
+  readonly except?: readonly number[] | undefined;
+  /** The person's own words, which the planner gets with each denial. */
+  readonly note?: string | undefined;
+  /** With `vouch`: the sources that the person was shown in full. No other is vouched for. */
+  readonly read?: readonly string[] | undefined;
+  /** With an answer that allows: the keys of the values that they confirmed. */
+  readonly confirm?: readonly string[] | undefined;
+  /** For a standing rule. Each is this payment's amount by default. */
+  readonly max?: number | undefined;
+  readonly perDay?: number | undefined;
+}
+
+interface Answering {
+  readonly person: Person;
+  readonly approval: Approval;
+  readonly terms: Terms;
+  /** The calls that the choice applies to. */
+  readonly ticked: readonly Approval[];
+  /** Moves those, and denies the rest. Gives the ticked calls for which this was the first answer. */
+  readonly settle: (move: Move) => Promise<readonly Approval[]>;
+}
+
+/** A batch shows a whole result in place of its items, if one of its calls is due to that. */
+const isOffered = (id: string, offered: readonly string[]): boolean => offered.some((it) => isAmong(it, [id]));
+
+/** Whatever outlasts the call in the store is added only by a first answer. */
+const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
+  allow: ({ settle }) => settle({ state: "allowed" }),
+  deny: ({ settle, terms }) => settle({ state: "denied", note: terms.note }),
+  async trust({ person, approval, settle }) {
+    // These are the sources that the revealed value is the whole of.
+    const { sources } = (await detailOf(person, approval)).offer;
+    if ((await settle({ state: "allowed", isVouched: true })).length > 0)
+      await unsafeAssure(person, approval.context, sources);
+  },
+  async vouch({ person, approval, ticked, terms: { read = [] }, settle }) {
+    const shown = (await questionFor(person, approval)).sources.map(({ id }) => id).filter((id) => read.includes(id));
+    const sources = new Map<Approval, readonly string[]>();
+    for (const call of ticked) {
+      const { offer } = await detailOf(person, call);
+      sources.set(
+        call,
+        shown.filter((id) => isOffered(id, offer.sources)),
+      );
+    }
+    if ([...sources.values()].flat().length === 0) {
+      throw new Refusal("NOT_READ", "Nobody can vouch for a text that was not shown in full.", "Read it first.");
+    }
+    const allowed = await settle({ state: "allowed" });
+    await unsafeAssure(
+      person,
+      approval.context,
+      allowed.flatMap((call) => sources.get(call) ?? []),
+    );
+  },
+  async trust_source({ person, approval, settle }) {
+    const { source } = await detailOf(person, approval);
+    // The file comes first: if it cannot be written, the question still waits.
+    if (source !== undefined) (await import("../../policy/edit.ts")).addTrusted(approval.context.config, source);
+    await settle({ state: "allowed", isVouched: true });
+  },
+  async grant({ person, ticked: [first], terms, settle }) {
+    const grant = first && (await draftGrant(person, first, terms));
+    const allowed = await settle({ state: "allowed" });
+    if (grant && allowed[0] === first)
+      await addGrant(person, { ...grant, remaining: grant.remaining + 1 - allowed.length });
+  },
+  async add_insider({ person, approval, ticked, settle }) {
+    const parties = new Map<Approval, string[]>();
+    for (const call of ticked) parties.set(call, newInsiders(call, await detailOf(person, call)));
+    const added = (await settle({ state: "allowed" })).flatMap((call) => parties.get(call) ?? []);
+    for (const party of new Set(added)) await person.insiders.add(approval.context.config, party);
+  },
+  async standing_rule({ person, approval, terms, settle }) {
+    const { payee, amount, currency } = (await detailOf(person, approval)).offer.payment ?? {};
+    const max = terms.max ?? Math.min(amount ?? 0, terms.perDay ?? Infinity);
+    const rule = { tool: approval.tool, payees: [payee], max, perDay: terms.perDay ?? max, currency };
+    // The file comes first: if the terms are bad or it cannot be written, the question still waits.
+    (await import("../../policy/edit.ts")).addStandingRule(approval.context.config, rule);
+    await settle({ state: "allowed" });
+  },
+  async new_chat({ person, approval, settle }) {
+    // The reset comes first, since the call is judged again as soon as its question has an answer.
+    await person.contexts.reset(approval.context, "question");
+    await settle({ state: "reopened" });
+  },
+};
+
+function check(approval: Approval, choice: Choice, { except = [], note = "" }: Terms): void {
+  if (!approval.choices.includes(choice)) {
+    throw new Refusal("BAD_CHOICE", "This question does not offer that.", `Choose ${approval.choices.join(", ")}.`);
+  }
+  if (except.length > 0 && !approval.calls) {
+    throw new Refusal("BAD_CHOICE", "This question is about one call.", "Allow it or deny it.");
+  }
+  if (note.length > MAX_NOTE)
+    throw new Refusal("BAD_NOTE", `A note holds ${MAX_NOTE} characters at most.`, "Shorten it.");
+}
+
+/** Carries out what the person chose. False if the question no longer waits. */
+export async function answerApproval(
+  { person, audit }: { readonly person: Person; readonly audit: Audit },
+  { id }: Pick<Approval, "id">,
+  choice: Choice,
+  terms: Terms = {},
+): Promise<boolean> {
+  const approval = await findWaiting(person, id);
+  if (!approval) return false;
+  check(approval, choice, terms);
+  const calls = callsOf(approval);
+  const ticked = calls.filter(({ number = 0 }) => !terms.except?.includes(number));
+  let answered: readonly Approval[] = [];
+
+  async function settle(move: Move): Promise<readonly Approval[]> {
+    const denial: Move = { state: "denied", note: terms.note };
+    const moves = new Map(calls.map((call) => [call.id, ticked.includes(call) ? move : denial]));
+    const moved = await moveAll(person, (approval as Approval).context, (it) => moves.get(it.approval.id));
+    answered = calls.filter((call) => moved.includes(call.id));
+    const first = answered.filter((call) => ticked.includes(call));
+    for (const call of move.state === "allowed" && terms.confirm?.length ? first : []) {
+      const keys = (await detailOf(person, call)).offer.values.map(({ key }) => key);
+      await unsafeAssure(
+        person,
+        call.context,
+        keys.filter((key) => terms.confirm?.includes(key)),
+      );
+    }
+    return first;
+  }
+
+  await ANSWERS[choice]({ person, approval, terms, ticked, settle });
+  const { config, client } = approval.context;
+  const who = { person: person.id, config, client, caller: "person", event: "person", outcome: "done" } as const;
+  for (const call of answered) {
+    const code = ticked.includes(call) ? choice : "deny";
+    audit({ id: newId("c"), run: call.run, ...who, tool: call.tool, code, permit: call.id });
+  }
+  return answered.length > 0;
+}
+
+/** A no for want of anyone to ask. The log does not put it down to the person. */
+export async function denyUnasked(person: Person, approval: Approval): Promise<void> {
+  const ids = new Set(callsOf(approval).map(({ id }) => id));
+  await moveAll(person, approval.context, (it) => (ids.has(it.approval.id) ? { state: "denied" } : undefined));
+}

@@ -1,0 +1,32 @@
+import { RULES } from "../../core/rules/rules.ts";
+import { visible } from "../../core/text/visible.ts";
+import { provenance, questionFor } from "../../explain/question.ts";
+import type { Approval, Person } from "../../store/types.ts";
+import type { ForPlanner } from "./for-planner.ts";
+import { seal } from "./seal.ts";
+
+/**
+ * Why a client's own tool asks. Where nobody can answer, the client gives this to its model. So it quotes the call
+ * only if `isOwnText`: the planner wrote all of the call itself.
+ */
+export async function questionForHook(
+  person: Person,
+  approval: Approval,
+  isOwnText: boolean,
+): Promise<ForPlanner<string>> {
+  const reasons = isOwnText
+    ? (await questionFor(person, approval)).reasons
+    : approval.findings.map(({ rule, argument = "the call" }) => ({
+        rule,
+        text: RULES[rule].forPerson(argument, "a hidden address"),
+      }));
+  const fresh = approval.context.conversation
+    ? "/clear starts a trusted chat."
+    : "If this is a new chat, run `sheepfold reset` in a terminal.";
+  const lines = [
+    `Sheepfold: ${reasons.map(({ text, rule }) => `${text} [${rule}]`).join(" ")}`,
+    isOwnText ? `What it has seen: ${provenance(approval.contextLabel)}. ${fresh}` : "The call holds hidden text.",
+    `\`sheepfold console\` can allow many such calls at once (${approval.id}).`,
+  ];
+  return seal(visible(lines.join("\n")));
+}

@@ -1,0 +1,34 @@
+import { describedWithoutModel } from "../../agent/definitions.ts";
+import type { JsonObject } from "../../core/json/json.ts";
+import { widen } from "../../core/json/widen.ts";
+import type { ServedTool } from "../types.ts";
+import type { ToolDefinition } from "../upstream-types.ts";
+import type { ForPlanner } from "./for-planner.ts";
+import { seal } from "./seal.ts";
+
+/** Without `outputSchema`, since any result may be hidden, and without `_meta`, which could name a server's own page. */
+function offered(tool: ServedTool, shape: string | undefined): ToolDefinition {
+  const { title, description, annotations, inputSchema } = tool.definition;
+  const text = shape === undefined ? description : `${description ?? ""}\nResult: ${shape}`.trim();
+  return { name: tool.name, title, description: text, annotations, inputSchema: widen(inputSchema) };
+}
+
+/** Servers' tools as they were pinned, then the proxy's own. */
+export const toolList = (
+  served: readonly ServedTool[],
+  shapeOf: (tool: ServedTool) => string | undefined,
+  own: readonly ToolDefinition[],
+): ForPlanner<ToolDefinition>[] => [...served.map((tool) => offered(tool, shapeOf(tool))), ...own].map(seal);
+
+/** The list for a client whose queries no model would answer. No server's tool has the name of one of the proxy's own. */
+export const withoutModel = (list: readonly ForPlanner<ToolDefinition>[]) =>
+  list.map((tool) => seal({ ...tool, description: describedWithoutModel(tool) ?? tool.description }));
+
+/** The list for a client that draws `show` in a frame: it names the frame, and gains the frame's own tool. */
+export function withFrame(list: readonly ForPlanner<ToolDefinition>[], resourceUri: string, frameTool: ToolDefinition) {
+  const framed = (tool: ToolDefinition) => ({ ...tool, _meta: { ...tool._meta, ui: { resourceUri } } });
+  if (!list.some(({ name }) => name === "show")) return list;
+  return [...list.map((tool) => (tool.name === "show" ? framed(tool) : tool)), frameTool].map(seal);
+}
+
+export const toolsResult = (tools: readonly ForPlanner<ToolDefinition>[]) => seal({ tools } as object as JsonObject);

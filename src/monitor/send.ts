@@ -1,0 +1,86 @@
+// The steps that every request to a server takes, once it has been resolved: decide, mark, send, label.
+import type { Config } from "../policy/schema.ts";
+import { labelsOfFigures } from "../core/figures.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import { join, joinAll, TRUSTED, withoutDoubts, type Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
+import { isOutward, type ToolLabel } from "../core/tool-label.ts";
+import { joinedWith, labelOf, plainArgs, type Args } from "../core/value.ts";
+import { figuresShown } from "../store/figures.ts";
+import { UpstreamError, type Upstreams } from "./upstream-types.ts";
+import { passGate } from "./gatekeeper.ts";
+import { mendedResult } from "./result/mend.ts";
+import type { ServerLabels } from "./channels/server-labels.ts";
+import type { Trace } from "./trace.ts";
+import type { Outcome, Scope } from "./types.ts";
+
+/** A request that the gate has let through. */
+export interface Cleared {
+  readonly args: Args;
+  /** Covers the arguments, and in a plan the conditions that led here. */
+  readonly passed: Label;
+  /** What chose the request. */
+  readonly control: Label;
+}
+
+export interface Passage<T> {
+  readonly server: string;
+  readonly method: string;
+  /** The server's own name for the tool, if it is one. */
+  readonly tool?: string;
+  readonly label: ToolLabel;
+  /** The label's words for what it does. */
+  readonly says?: readonly string[] | undefined;
+  /** INVARIANT: all that is sent, so all that is sent has passed the gate. */
+  readonly args: Args;
+  /** The worst that the result could be, before the arguments are joined in. */
+  readonly expected: Label;
+  leaveMarks?(cleared: Cleared): Promise<void>;
+  labelled(reply: JsonObject | UpstreamError, cleared: Cleared): Promise<T> | T;
+  /** Joins the marks on what was read, over the whole of the result. */
+  withMarks(result: T): Promise<T>;
+  /** Puts the result down to its source. `passed` has the request's own doubts. */
+  attribute(result: T, scope: Scope, passed: Label): Promise<T>;
+}
+
+/** An argument that holds a private number which the planner was shown takes that number's label. */
+export async function withFigures({ turn }: Scope, args: Args): Promise<Args> {
+  const known = await figuresShown(turn.person, turn.context);
+  if (known.length === 0) return args;
+  const labels = labelsOfFigures(Object.values(args), known);
+  return Object.fromEntries(Object.entries(args).map(([name, arg], at) => [name, joinedWith(arg, labels[at])]));
+}
+
+export const makePass = (config: Config, upstreams: Upstreams, serverLabels: ServerLabels) =>
+  async function pass<T>(scope: Scope, trace: Trace, passage: Passage<T>): Promise<Outcome<T>> {
+    const { server, method, tool, label, says } = passage;
+    const { signal, relay } = scope.turn;
+    const mayHoldFigures = isOutward(label) && scope.caller !== "agent";
+    const args = (trace.args = mayHoldFigures ? await withFigures(scope, passage.args) : passage.args);
+    const gated = await passGate(config, scope, trace, { label, args, says, target: [server, tool ?? method] });
+    if (gated.status !== "done") return gated;
+
+    const passed = joinAll([...Object.values(args).map((arg) => labelOf(arg.labels)), scope.conditions ?? TRUSTED]);
+    // INVARIANT: a reply adds text of its own, so no part of it inherits a list of doubts. Only `attribute` gives one.
+    const cleared = { args, passed: withoutDoubts(passed), control: withoutDoubts(gated.result) };
+    // INVARIANT: marks are left before the request and looked up after it, so no read sees text without its mark.
+    await passage.leaveMarks?.(cleared);
+    const onProgress = await scope.progressFor?.(join(passage.expected, cleared.passed));
+    if (signal?.aborted) throw new Refusal("CANCELLED", "The call was cancelled before it was made.", "Nothing to do.");
+    await scope.beforeDispatch?.();
+    serverLabels.noteSent(server, cleared);
+    trace.isSent = true;
+    const params = tool === undefined ? plainArgs(args) : { name: tool, arguments: plainArgs(args) };
+    const options = { signal, relay: relay && serverLabels.relayTo(relay), onProgress };
+    const reply = await upstreams.request(server, method, params, options).then(
+      (result) => mendedResult(method, result),
+      (error: unknown) => {
+        if (error instanceof UpstreamError) return error;
+        throw error;
+      },
+    );
+    const result = await passage.withMarks(await passage.labelled(reply, cleared));
+    return { status: "done", result: await passage.attribute(result, scope, passed) };
+  };
+
+export type Pass = ReturnType<typeof makePass>;

@@ -1,0 +1,182 @@
+import type { Config } from "../policy/schema.ts";
+import type { WrittenLabel } from "../policy/label-schema.ts";
+import type { Call, Caller, Finding, RuleCode } from "../core/decision.ts";
+import type { Step } from "../core/handles.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import type { Confidentiality, Integrity, Label } from "../core/label.ts";
+import type { Refusal } from "../core/refusal.ts";
+import type { ToolLabel } from "../core/tool-label.ts";
+import type { Args, Labelled } from "../core/value.ts";
+import type { Judged } from "./questions/foresight.ts";
+import type { ForPlanner } from "./release/for-planner.ts";
+import type { Approval, ContextKey, Notice, Person } from "../store/types.ts";
+import type { Progress, Relay, ToolDefinition, ToolResult } from "./upstream-types.ts";
+import type { Channels } from "./channels/requests.ts";
+import type { Listings } from "./channels/listings.ts";
+
+/** Takes a server's own request to the client. `key` is the name that a modern server gave it. */
+export interface ClientRelay extends Pick<Relay, "capabilities" | "lacks"> {
+  ask(method: string, question: ServerQuestion, signal?: AbortSignal): Promise<JsonObject>;
+}
+
+export type ServerQuestion = Labelled<{ readonly params: JsonObject; readonly key: string | null }>;
+
+/** One request from a client, and the ways back to that client. */
+export interface Turn {
+  /** The audit id of the request (`c_…`). What is done for it is logged with this as its `run`. */
+  readonly id: string;
+  readonly person: Person;
+  readonly context: ContextKey;
+  readonly signal?: AbortSignal;
+  readonly progress?: (progress: ForPlanner<Progress>) => void;
+  readonly relay?: ClientRelay;
+  /** `sampling/createMessage`, where the client offers it. */
+  readonly sample?: (params: JsonObject, signal?: AbortSignal) => Promise<JsonObject>;
+  /** The client's sampling takes tools. */
+  readonly sampleTools?: boolean;
+  /** Sampling requests that are made together cost the client one round, and it allows only a few. */
+  readonly sampleInRounds?: boolean;
+}
+
+/** Who makes a call, and under what influence. */
+export interface Scope extends Pick<Call, "conditions" | "committed"> {
+  readonly turn: Turn;
+  readonly caller: Caller;
+  /** A sub-agent's own context. Without it, the planner's is read from the store. */
+  readonly context?: Label;
+  /** Which step of a run this is. An approval for one step does not cover another. */
+  readonly step?: string;
+  /** An entry of `trusted` that a question about this call may offer to add. */
+  readonly trustable?: string | undefined;
+  /** Nobody could answer a question about this call, so one that would ask is refused. */
+  readonly unattended?: boolean;
+  /** For a committed step: the bounds of its free arguments. */
+  readonly within?: JsonObject | undefined;
+  /** For a committed step: the findings that the person allowed with its job. */
+  readonly covered?: readonly string[] | undefined;
+  /** Makes it a dry run: this gets the call as the gate judged it, and nothing is spent or sent. */
+  readonly dry?: (judged: Judged) => void;
+  /** Gives whoever hears the call's progress, which may say as much as a result with this label. */
+  readonly progressFor?: (result: Label) => Promise<((progress: Progress) => void) | undefined>;
+  /** Runs after the gate has allowed the call and before it is sent. If it throws, the call is not made. */
+  readonly beforeDispatch?: () => Promise<void>;
+}
+
+/** A call that is yet to be made. */
+export interface Intended {
+  readonly scope: Scope;
+  readonly tool: string;
+  readonly args: Args;
+}
+
+export type Outcome<T> =
+  | { readonly status: "done"; readonly result: T }
+  | { readonly status: "refused"; readonly refusal: Refusal }
+  | { readonly status: "pending"; readonly approval: Approval };
+
+/** What a label can tell of a result without its text. */
+export interface Facts {
+  /** `implied` says no more than the lack of an error does. `read` comes from the text. */
+  readonly ok?: "implied" | "read";
+  /** One of the label's own words. */
+  readonly status?: string;
+  /** The text stops short. The same call gives the rest, with this argument set to `next`. */
+  readonly cut?: { readonly argument: string; readonly next: number };
+}
+
+/** What an upstream answered, labelled. */
+export interface LabelledResult {
+  readonly tool?: string;
+  readonly data: Labelled;
+  /** The vault id of `data`, where it is stored already. */
+  readonly stored?: string;
+  /** Images and other blocks that came beside structured data. */
+  readonly attachments?: Labelled;
+  /** The type of each content block in `attachments` or, without those, in `data`. */
+  readonly blocks?: readonly string[];
+  /** Set when the upstream reported a failure: `UPSTREAM_ERROR`, or the label's own code. `data` is then its text. */
+  readonly error?: string;
+  readonly facts?: Facts;
+  /** What earlier writes had left on what was read. */
+  readonly mark?: Label;
+  /** The result as it came, present only when all of it is trusted. */
+  readonly verbatim?: { readonly result: ToolResult; readonly label: Label };
+}
+
+/** An upstream tool as the client sees it. */
+export interface ServedTool {
+  readonly name: string;
+  readonly server: string;
+  /** As pinned, under the server's own name and not widened. */
+  readonly definition: ToolDefinition;
+  readonly written: WrittenLabel;
+  /** Before cases are applied. */
+  readonly label: ToolLabel;
+  readonly labelSource: string;
+  /** Arguments that the tool has gained since its pack was written. With any, the pack's label loosens nothing. */
+  readonly gained: readonly string[];
+}
+
+export interface Monitor {
+  readonly config: Config;
+  tools(): ReadonlyMap<string, ServedTool>;
+  /** The one path to an upstream tool: decide, call, label, audit. Never throws. A sub-agent's call is never pending. */
+  call(scope: Scope, tool: string, args: Args): Promise<Outcome<LabelledResult>>;
+  readonly channels: Channels;
+  readonly listings: Listings;
+  /** Serves what a server asks outside any request. */
+  setRelay(relay: ClientRelay): void;
+  /** Asks the person on behalf of one of the proxy's own tools. With no finding, only an earlier question holds the call. */
+  consent(scope: Scope, tool: string, args: Args, finding?: Finding): Promise<Outcome<"allow" | "trust">>;
+  /** Expands the handles in what the planner wrote. Throws a `Refusal` for one that is unknown. */
+  expand(turn: Turn, args: JsonObject): Promise<Args>;
+  /** The value of one handle, written with or without its braces. Throws a `Refusal`. */
+  resolve(turn: Turn, handle: string): Promise<Labelled>;
+  /** The same, with where it is stored. */
+  find(turn: Turn, handle: string): Promise<{ id: string; steps: Step[]; item: Labelled } & Pick<Labelled, "source">>;
+  /** The person has read the value of this handle and vouches for it: from now on it is trusted. */
+  vouch(turn: Turn, handle: string): Promise<void>;
+  readonly audit: Audit;
+}
+
+/** A tool that the proxy itself provides. It may throw a `Refusal`. After a pending outcome it is run again. */
+export interface OwnTool {
+  readonly definition: ToolDefinition;
+  run(turn: Turn, args: JsonObject): Promise<Outcome<Reply>>;
+}
+
+/** What goes back to the client, and anything that should be put before the person on the way. */
+export type Reply = ForPlanner<ToolResult> & { readonly notice?: Notice };
+
+/** A label without its readers, who are content. */
+export interface LoggedLabel {
+  readonly integrity: Integrity;
+  readonly confidentiality: Confidentiality;
+  readonly sources: readonly string[];
+}
+
+/** INVARIANT: no content. Every string here is an id, a code, or a name from the config or the pins. */
+export interface AuditEntry {
+  readonly id: string;
+  /** The turn that it belongs to; equal to `id` for a call that the planner made itself. */
+  readonly run: string;
+  readonly person: string;
+  readonly config: string;
+  readonly client: string;
+  readonly event: "call" | "model" | "value" | "answer" | "flag" | "person";
+  readonly caller: Caller | "person";
+  readonly tool: string;
+  readonly outcome: "done" | "failed" | "refused" | "pending";
+  readonly code?: string;
+  readonly findings?: readonly { readonly rule: RuleCode; readonly argument?: string }[];
+  /** The approval or grant that was opened or spent. */
+  readonly permit?: string;
+  readonly context?: LoggedLabel;
+  readonly args?: Readonly<Record<string, LoggedLabel>>;
+  readonly result?: LoggedLabel;
+  readonly handle?: string;
+  readonly tokens?: { readonly model: string; readonly input: number; readonly output: number };
+  readonly ms?: number;
+}
+
+export type Audit = (entry: AuditEntry) => void;

@@ -1,0 +1,48 @@
+// What the person has vouched for: a part of one stored value, and the same content when its source gives it again.
+import { follow, type Step } from "../core/handles.ts";
+import { pickedBy, type Label } from "../core/label.ts";
+import { joinedWith, type Labelled } from "../core/value.ts";
+import { unsafeVouched } from "../core/vouch.ts";
+import type { Records } from "../store/backend.ts";
+import { digestOf } from "../store/ids.ts";
+
+const MAX_PER_SOURCE = 100;
+
+interface Vouch {
+  readonly steps: readonly Step[];
+  readonly content: string;
+}
+
+const ofValue = (id: string) => `vouched/${id}`;
+const ofSource = (id: string) => `vouched-source/${id}`;
+
+function contentAt(whole: Labelled, steps: readonly Step[]): string | undefined {
+  try {
+    return digestOf(follow("", steps, () => whole).value);
+  } catch {
+    return undefined;
+  }
+}
+
+const trustedAt = (item: Labelled, places: readonly (readonly Step[])[]): Labelled =>
+  places.reduce((whole, steps) => unsafeVouched(whole, steps), item);
+
+export async function recordVouch(records: Records, id: string, whole: Labelled, steps: Step[]): Promise<void> {
+  await records.update<Step[][]>(ofValue(id), (old = []) => [...old, steps]);
+  const content = contentAt(whole, steps);
+  if (!whole.source || content === undefined) return;
+  await records.update<Vouch[]>(ofSource(whole.source.id), (old = []) =>
+    [...old, { steps, content }].slice(-MAX_PER_SOURCE),
+  );
+}
+
+/** A stored value, with the parts that the person has vouched for. */
+export const withVouches = async (records: Records, id: string, item: Labelled): Promise<Labelled> =>
+  trustedAt(item, (await records.get<Step[][]>(ofValue(id))) ?? []);
+
+/** A new result, with the parts that are exactly what they vouched for before. Its arguments still picked it. */
+export async function withOldVouches(records: Records, item: Labelled, inputs: Label): Promise<Labelled> {
+  const known = (item.source && (await records.get<Vouch[]>(ofSource(item.source.id)))) ?? [];
+  const places = known.filter(({ steps, content }) => contentAt(item, steps) === content).map(({ steps }) => steps);
+  return places.length === 0 ? item : joinedWith(trustedAt(item, places), pickedBy(inputs));
+}

@@ -1,0 +1,50 @@
+// Saving the person's choices in a config file. Only their own side may import this: commands, the console and answers.
+import { applyEdits, modify } from "jsonc-parser";
+import { accessSync, constants, readFileSync } from "node:fs";
+import writeFileAtomic from "write-file-atomic";
+import { isList, isObject, type Json } from "../core/json/json.ts";
+import { Refusal } from "../core/refusal.ts";
+import { readJsonc, type KeyPath } from "./jsonc.ts";
+import { standingRule } from "./standing-schema.ts";
+
+/** Sets keys, and keeps the file's comments and mode. A file that does not parse is left as it is. */
+export function setInConfig(file: string, settings: readonly (readonly [KeyPath, Json])[]): void {
+  readJsonc(file);
+  const old = readFileSync(file, "utf8");
+  const mark = old.startsWith("\uFEFF") ? "\uFEFF" : "";
+  const formattingOptions = { insertSpaces: !/^\t/m.test(old), tabSize: 2 };
+  const text = settings.reduce(
+    (all, [at, value]) => applyEdits(all, modify(all, [...at], value, { formattingOptions })),
+    old.slice(mark.length),
+  );
+  try {
+    // Renaming over a read-only file would succeed, against its owner's wish.
+    accessSync(file, constants.W_OK);
+    writeFileAtomic.sync(file, mark + text);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Refusal("BAD_CONFIG", `${file} cannot be written (${code}).`, "Make it writable, and try again.");
+  }
+}
+
+/** `trusted` as it is written, with its variables. */
+export function writtenTrust(file: string): readonly Json[] {
+  const { value } = readJsonc(file);
+  return isObject(value) && isList(value["trusted"]) ? value["trusted"] : [];
+}
+
+export const escapedVariables = (text: string): string => text.replaceAll("${", () => "$${");
+
+export function addTrusted(file: string, entry: string): void {
+  const written = escapedVariables(entry);
+  if (!writtenTrust(file).includes(written)) setInConfig(file, [[["trusted", -1], written]]);
+}
+
+export function addStandingRule(file: string, rule: object): void {
+  const { data } = standingRule.safeParse(rule);
+  if (!data) {
+    const message = "A standing rule needs a positive cap for one payment, and one at least as high for a day.";
+    throw new Refusal("BAD_RULE", message, "Choose other amounts.");
+  }
+  setInConfig(file, [[["standingRules", -1], JSON.parse(escapedVariables(JSON.stringify(data))) as Json]]);
+}
