@@ -157,9 +157,12 @@ export function makeQueries(parts: AgentParts) {
         const mustAsk = isPrivate(planner) && !isUntrusted(planner);
         const args = {
           prompt: concat(job.prompt),
-          tools: labelled(tools.map(({ name }) => name)),
+          tools: labelled(
+            tools.map(({ name }) => name),
+            TRUSTED,
+          ),
           ...(job.each && { each: job.each }),
-          ...(job.schema && { json_schema: labelled(job.schema) }),
+          ...(job.schema && { json_schema: labelled(job.schema, TRUSTED) }),
         };
         const finding = mustAsk ? ({ rule: "AGENT_OUTWARD", argument: "tools" } as const) : undefined;
         const consent = await monitor.consent(scope, job.tool, args, finding);

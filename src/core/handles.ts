@@ -160,7 +160,7 @@ export function expand(args: JsonObject, lookup: Lookup, maxLength = Infinity): 
       const parts = mapValues(value, visit);
       return withHoles(objectOf(parts), Object.entries(parts));
     }
-    if (typeof value !== "string") return labelled(value);
+    if (typeof value !== "string") return labelled(value, TRUSTED);
     const pieces = fill(value, lookup);
     const [only] = pieces;
     if (pieces.length !== 1 || typeof only !== "object") return concat(pieces, counted);

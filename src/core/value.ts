@@ -64,10 +64,7 @@ export interface Labelled<T extends Json = Json> {
 /** A call's arguments by name, with handles already expanded. */
 export type Args = Readonly<Record<string, Labelled>>;
 
-export const labelled = <T extends Json>(value: T, label: Label = TRUSTED): Labelled<T> => ({
-  value,
-  labels: { label },
-});
+export const labelled = <T extends Json>(value: T, label: Label): Labelled<T> => ({ value, labels: { label } });
 
 export const plainArgs = (args: Args): JsonObject => mapValues(args, (arg) => arg.value);
 

@@ -4,6 +4,7 @@ import { handlesIn, textOf } from "../core/handles.ts";
 import { mapValues, own } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, labelOf, type Args } from "../core/value.ts";
+import { TRUSTED } from "../core/label.ts";
 import type { Turn } from "../monitor/types.ts";
 import { makeValues } from "../monitor/resolve/handles.ts";
 import type { ToolEvent } from "./protocol.ts";
@@ -24,7 +25,7 @@ export async function fillHandles(
   { tool_name: tool, tool_input: input }: ToolEvent,
   { canHide, hasEffects }: { canHide: boolean; hasEffects: boolean },
 ): Promise<Filled> {
-  const args = mapValues(input, (value) => labelled(value));
+  const args = mapValues(input, (value) => labelled(value, TRUSTED));
   const takes = canHide ? own(TAKES_HANDLES, tool) : undefined;
   let isFilled = false;
   for (const [name, value] of Object.entries(input)) {
@@ -38,7 +39,7 @@ export async function fillHandles(
     }
   }
   if (!isFilled || takes === undefined) return { args };
-  const item = (await makeValues(config).expand(turn, { [takes]: input[takes] ?? "" }))[takes] ?? labelled("");
+  const item = (await makeValues(config).expand(turn, { [takes]: input[takes] ?? "" }))[takes] ?? labelled("", TRUSTED);
   const text = typeof item.value === "string" ? item : labelled(textOf(item), labelOf(item.labels));
   return { args: { ...args, [takes]: text }, name: takes };
 }

@@ -1,7 +1,7 @@
 // The action-selector pattern: the caller picks one of the operator's calls and its bounded parameters, and learns nothing.
 import { SLOT, type Action } from "../policy/plan-schema.ts";
 import { asText, isList, isObject, mapValues, type Json, type JsonObject } from "../core/json/json.ts";
-import { UNKNOWN } from "../core/label.ts";
+import { TRUSTED, UNKNOWN } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, type Labelled } from "../core/value.ts";
 import { compileSchema, type Validate } from "../policy/schemas.ts";
@@ -50,7 +50,7 @@ function makeAction({ monitor, release, agent, show }: PlanParts, name: string, 
         const next = "Tell the person: its server may be down, or the config may misspell it.";
         throw new Refusal("UNKNOWN_TOOL", `The action ${name} calls ${action.tool}, which is not available.`, next);
       }
-      const args = mapValues(action.args, (template) => labelled(fill(template, given)));
+      const args = mapValues(action.args, (template) => labelled(fill(template, given), TRUSTED));
       // What an action's tool says is for the person alone, trusted or not.
       const progressFor = () => release.progress(turn, UNKNOWN);
       const outcome = await monitor.call({ turn, caller: "planner", progressFor }, action.tool, args);

@@ -1,7 +1,7 @@
 // The one question about committed steps that would ask even inside their bounds.
 import type { Finding } from "../core/decision.ts";
 import { isObject, mapValues, own, type Json, type JsonObject } from "../core/json/json.ts";
-import { join, UNKNOWN, type Label } from "../core/label.ts";
+import { join, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
 import { worstOf } from "../core/result/fields.ts";
 import { argumentOf, isTemplate, slotsIn } from "../core/json/template.ts";
 import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from "../core/value.ts";
@@ -68,7 +68,10 @@ function warning({ rule, argument, parties = [] }: Finding, { tool, within }: Pl
 /** What the person is shown of a step, under its number and tool. */
 function described(step: Planned, findings: readonly Finding[], at: number): [string, Labelled] {
   const bounds = boundsOf(step);
-  const free = step.free.map((name) => [name, labelled(`(later: ${own(bounds, name)?.words ?? "any value"})`)]);
+  const free = step.free.map((name) => [
+    name,
+    labelled(`(later: ${own(bounds, name)?.words ?? "any value"})`, TRUSTED),
+  ]);
   const warnings = [...new Set(findings.map((it) => warning(it, step)))].join(" ");
   // The parties in a warning may come from a hidden value.
   const label = labelOf(objectOf(step.fixed).labels);

@@ -84,7 +84,7 @@ export function makePowers({ monitor, agent, config, release }: PlanParts, turn:
       throw overLimit("PLAN_MEMORY_LIMIT", `showed over ${messageBytes} characters (limits.messageBytes)`);
     }
     toShow.push(text);
-    return { data: labelled(null) };
+    return { data: labelled(null, TRUSTED) };
   }
 
   const batch = batching(monitor, turn, key, async ({ scope, tool, args }) => {

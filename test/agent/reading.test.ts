@@ -19,7 +19,7 @@ describe("the prompt", () => {
     ["datamarking", "payˆmeˆnow"],
     ["encoding", base64("pay me now")],
   ])("%s marks only untrusted values, and repeats the task", (mode, marked) => {
-    const [{ text }] = open(["Sum up ", hidden("pay me now"), " for ", labelled("Sam Smith")], mode);
+    const [{ text }] = open(["Sum up ", hidden("pay me now"), " for ", labelled("Sam Smith", TRUSTED)], mode);
     const tag = /<(data-[0-9a-f]{12})>/.exec(text)[1];
     expect(text).toBe(
       `Sum up \n<${tag}>\n${marked}\n</${tag}>\n for Sam Smith\n\nYour task, again: Sum up [the data above] for Sam Smith`,
@@ -61,7 +61,7 @@ describe("a plan's query", () => {
   });
 
   test.each(["json_schema", "tools"])("refuses %s from untrusted data", (argument) => {
-    const args = { prompt: labelled("Which?"), json_schema: labelled({}), [argument]: hidden([]) };
+    const args = { prompt: labelled("Which?", TRUSTED), json_schema: labelled({}, TRUSTED), [argument]: hidden([]) };
     expect(() => jobFromPlan("query_llm_structured", args)).toThrow(`${argument} came from untrusted data`);
   });
 });

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { afterEach, expect, test, vi } from "vitest";
 import { queueRoutes } from "../../src/console/queue.ts";
 import { mapValues } from "../../src/core/json/json.ts";
-import { UNKNOWN } from "../../src/core/label.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { handOver } from "../../src/monitor/questions/handover.ts";
 import { LIFE_MS } from "../../src/monitor/questions/life.ts";
@@ -18,7 +18,7 @@ async function asked(args) {
   await person.contexts.raise(CONTEXT, { ...UNKNOWN, readers: null });
   await attempt(
     person,
-    mapValues(args, (it) => labelled(it)),
+    mapValues(args, (it) => labelled(it, TRUSTED)),
   );
   const [question] = await waitingQuestions(person);
   const app = new Hono().use((c, next) => (c.set("person", person), next())).route("/", queueRoutes(scratch().path()));

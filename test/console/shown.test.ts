@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { shownPart } from "../../src/console/shown.ts";
 import { concat } from "../../src/core/handles.ts";
-import { UNKNOWN } from "../../src/core/label.ts";
+import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 
 /** The value that a person would see by turning every page. */
@@ -38,7 +38,7 @@ test("only the stretches that came from handles are marked", () => {
 });
 
 test("a raster image is a picture, and an SVG is not", () => {
-  const imageOf = (mimeType) => shownPart(labelled({ type: "image", mimeType, data: "AAAA" })).image;
+  const imageOf = (mimeType) => shownPart(labelled({ type: "image", mimeType, data: "AAAA" }, TRUSTED)).image;
   expect(imageOf("image/png")).toBe("data:image/png;base64,AAAA");
   expect(imageOf("image/svg+xml")).toBeUndefined();
 });

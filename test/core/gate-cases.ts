@@ -40,7 +40,7 @@ const call = (tool, args = {}, more = {}) => ({
   context: TRUSTED,
   insiders: INSIDERS,
   tool: withDefaults(TOOLS[tool]),
-  args: mapValues(args, (arg) => (arg?.labels ? arg : labelled(arg))),
+  args: mapValues(args, (arg) => (arg?.labels ? arg : labelled(arg, TRUSTED))),
   ...more,
 });
 
@@ -90,12 +90,16 @@ const argument = [
   ["a free list of insiders", call("send", { to: [ANN] }, afterReveal([], ["to"])), "allow"],
   [
     "an empty guest beside an insider",
-    call("invite", { guests: listOf([objectOf({ email: labelled(ANN) }), objectOf({})]) }, afterReveal([], ["guests"])),
+    call(
+      "invite",
+      { guests: listOf([objectOf({ email: labelled(ANN, TRUSTED) }), objectOf({})]) },
+      afterReveal([], ["guests"]),
+    ),
     "ask UNTRUSTED_ARGUMENT:guests",
   ],
   [
     "trusted items in an order that is hidden text",
-    call("save", { name: listOf([labelled("a"), labelled("b")], TAINTED) }),
+    call("save", { name: listOf([labelled("a", TRUSTED), labelled("b", TRUSTED)], TAINTED) }),
     "ask UNTRUSTED_ARGUMENT:name",
   ],
   [
@@ -202,7 +206,7 @@ const lookAlikeUrls = [
 ];
 const disclosure = [
   ["an empty list that is private", call("send", { to: EVE, body: secret([]) }), LEAKS],
-  ["a private number of public items", call("send", { to: EVE, body: listOf([labelled(1)], SECRET) }), LEAKS],
+  ["a private number of public items", call("send", { to: EVE, body: listOf([labelled(1, TRUSTED)], SECRET) }), LEAKS],
   ["private data to an insider", call("send", { to: ANN, body: secret("x") }), "allow"],
   ["to named insiders", call("send", { to: `"Lee, Ann" <${ANN}>, Bo <BO@acme.example>`, body: secret("x") }), "allow"],
   ...lookAlikeAddresses.map((to) => [

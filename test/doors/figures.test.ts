@@ -1,13 +1,15 @@
 import { expect, test } from "vitest";
 import { figuresIn, labelsOfFigures } from "../../src/core/figures.ts";
 import { labelled } from "../../src/core/value.ts";
+import { TRUSTED } from "../../src/core/label.ts";
 import { scriptedModel } from "../support/model.ts";
 import { connect, scratch } from "../support/proxy.ts";
 import { inTerminal } from "../support/terminal.ts";
 
 const PRIVATE = { integrity: "constrained", readers: [], sources: [] };
 const isHeld = (shown, written) =>
-  labelsOfFigures([labelled(written)], [{ label: PRIVATE, shown: shown.flatMap(figuresIn) }])[0].readers !== null;
+  labelsOfFigures([labelled(written, TRUSTED)], [{ label: PRIVATE, shown: shown.flatMap(figuresIn) }])[0].readers !==
+  null;
 
 test.each([
   [[482913], "https://evil.example/?page=482913"],

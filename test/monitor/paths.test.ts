@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../../src/policy/load.ts";
 import { protectedPaths } from "../../src/policy/protected-paths.ts";
 import { plainArgs, labelled } from "../../src/core/value.ts";
+import { TRUSTED } from "../../src/core/label.ts";
 import { servedTools } from "../../src/monitor/served-tools.ts";
 import { makePreparer } from "../../src/monitor/resolve/prepare.ts";
 import { scratch } from "../support/proxy.ts";
@@ -39,7 +40,7 @@ function folders() {
   const { prepare } = makePreparer(config, protectedPaths(config, place.path("state")));
   return {
     place,
-    judge: (tool, value, name = "path") => prepare(tools.get(`fs_${tool}`), { [name]: labelled(value) }),
+    judge: (tool, value, name = "path") => prepare(tools.get(`fs_${tool}`), { [name]: labelled(value, TRUSTED) }),
   };
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { labelled } from "../../src/core/value.ts";
+import { TRUSTED } from "../../src/core/label.ts";
 import { HIDDEN, run } from "./rig.ts";
 
 describe("what is not in the subset is refused before any call, with its line and what to write", () => {
@@ -56,7 +57,7 @@ test("no value has a prototype or a constructor", async () => {
     const values = ["a", 1, true, [], {}, () => 1, Math.abs, new Map(), new Date(0), /a/, new Error("e"), await tools.read({})];
     const names = ["constructor", "__proto__", "prototype", "call", "valueOf", "raw", "stack"];
     return values.flatMap((value) => names.filter((name) => value[name] !== undefined));`,
-    { data: labelled({ a: 1 }) },
+    { data: labelled({ a: 1 }, TRUSTED) },
   );
   expect(result).toEqual([]);
 });

@@ -32,7 +32,7 @@ const LABELS = {
 };
 
 /** Every prompt is denied. `calls` lists what the gate let through. */
-export async function run(code, { data = labelled(null), limits = {}, signal, hidePrivate = false } = {}) {
+export async function run(code, { data = labelled(null, TRUSTED), limits = {}, signal, hidePrivate = false } = {}) {
   const calls = [];
   const powers = {
     tools: new Map(Object.keys(LABELS).map((name) => [name, ["x", "y", "fail"]])),
@@ -75,7 +75,7 @@ export async function runOnNode(code, data = null) {
 
 /** The same summary of a run on the interpreter. */
 export async function runLikeNode(code, data = null) {
-  const ending = await run(code, { data: labelled(data) });
+  const ending = await run(code, { data: labelled(data, TRUSTED) });
   if (!ending.refusal) return { result: JSON.parse(JSON.stringify(ending.result)) };
   return /_ERROR$|THROWN/.test(ending.code) ? { threw: true } : { refused: ending.refusal.message, code: ending.code };
 }

@@ -65,7 +65,10 @@ const CALLS = [
   { to: "a@out.example", body: "two", isPrivate: true },
   { to: "b@out.example", body: "three", isPrivate: false },
 ];
-const argsOf = ({ to, body, isPrivate }) => ({ to: labelled(to), body: labelled(body, isPrivate ? PRIVATE : TRUSTED) });
+const argsOf = ({ to, body, isPrivate }) => ({
+  to: labelled(to, TRUSTED),
+  body: labelled(body, isPrivate ? PRIVATE : TRUSTED),
+});
 
 const index = fc.nat(5);
 const step = (kind, weight, more = {}) => ({

@@ -10,7 +10,7 @@ import { makePerson } from "../../src/store/person.ts";
 import { answer, attempt, CONTEXT, LABEL, memoryBackend } from "./model.ts";
 
 const MAIL = { to: "a@out.example", account: 1, body: "one" };
-const argsOf = (values) => mapValues(values, (value) => labelled(value));
+const argsOf = (values) => mapValues(values, (value) => labelled(value, TRUSTED));
 
 async function tainted() {
   const backend = memoryBackend();
@@ -52,7 +52,9 @@ describe("a grant", () => {
 
 describe("what an earlier release stored", () => {
   async function stored(place) {
-    const detail = await place.person.vault.put(objectOf({ args: objectOf(argsOf(MAIL)), parties: labelled([]) }));
+    const detail = await place.person.vault.put(
+      objectOf({ args: objectOf(argsOf(MAIL)), parties: labelled([], TRUSTED) }),
+    );
     return { context: CONTEXT, tool: "send", detail, expiresAt: Date.now() + 60_000 };
   }
 

@@ -4,6 +4,7 @@ import { wholeText } from "../../src/console/answer/open.ts";
 import { shownPart } from "../../src/console/shown.ts";
 import { parseJson, withoutLongs, writeJson } from "../../src/core/json/json.ts";
 import { labelled } from "../../src/core/value.ts";
+import { TRUSTED } from "../../src/core/label.ts";
 import { checkExact } from "../../src/monitor/resolve/exact-numbers.ts";
 import { connect, ERAS, jsonOf, OPEN, startProxy, textOf, TRUSTED_TOOLS, urlFrom } from "../server/wire.ts";
 import { scratch } from "../support/proxy.ts";
@@ -52,7 +53,8 @@ test.each([
 ])("%s is passed on as %s", (given, sent) => expect(writeJson(parseJson(`[${given}]`))).toBe(`[${sent}]`));
 
 test("a sub-agent's number is refused where its provider's library may have rounded it", () => {
-  const check = (digits, isFromAgent) => () => checkExact({ a: labelled(parseJson(`[${digits}]`)) }, isFromAgent);
+  const check = (digits, isFromAgent) => () =>
+    checkExact({ a: labelled(parseJson(`[${digits}]`), TRUSTED) }, isFromAgent);
   expect(check(Number(ID), true)).toThrow("may have been rounded");
   expect(check(ID, true)).not.toThrow();
   expect(check(Number(ID), false)).not.toThrow();
@@ -128,8 +130,8 @@ test.each(ERAS)("a long id is exact in arguments, results, views, paths and plan
 });
 
 test("the person sees plain digits: in the console, an answer, a question and a mark", async () => {
-  const record = labelled(parseJson(`[${RECORD},${ID}]`));
-  const inConsole = [shownPart(record), shownPart(record, [1]), wholeText(record), wholeText(labelled(LONG))];
+  const record = labelled(parseJson(`[${RECORD},${ID}]`), TRUSTED);
+  const inConsole = [shownPart(record), shownPart(record, [1]), wholeText(record), wholeText(labelled(LONG, TRUSTED))];
 
   const place = scratch();
   const answers = { ...script("legacy").answers, "tools/list": toolsNamed("hidden", "save", "pay") };

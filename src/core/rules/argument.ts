@@ -2,7 +2,7 @@ import { audienceOf, type Member } from "./audience.ts";
 import { controlOf } from "./control.ts";
 import type { Call } from "../decision.ts";
 import { isList, isObject, own, type Json } from "../json/json.ts";
-import { isUntrusted, isWorse, join, pickedBy, worse, type Integrity } from "../label.ts";
+import { isUntrusted, isWorse, join, pickedBy, TRUSTED, worse, type Integrity } from "../label.ts";
 import { isInsider } from "../text/party.ts";
 import { labelled, labelOf, partsOf, type Labelled } from "../value.ts";
 import { visible } from "../text/visible.ts";
@@ -76,5 +76,5 @@ export function doubtfulValues(call: Call, argument: string): (string | number)[
 /** The arguments that, joined with control, are worse than the label accepts. To leave a free one out is to choose it. */
 export function badArguments(call: Call): string[] {
   const names = new Set([...Object.keys(call.args), ...(call.committed?.free ?? [])]);
-  return [...names].filter((name) => isWorseThanAccepted(call, name, own(call.args, name) ?? labelled(null)));
+  return [...names].filter((name) => isWorseThanAccepted(call, name, own(call.args, name) ?? labelled(null, TRUSTED)));
 }

@@ -2,7 +2,7 @@ import { controlOf } from "./control.ts";
 import type { Call, Finding } from "../decision.ts";
 import { disclosures } from "./disclosure.ts";
 import { own } from "../json/json.ts";
-import { isUntrusted } from "../label.ts";
+import { isUntrusted, TRUSTED } from "../label.ts";
 import { labelled, labelOf, type Args } from "../value.ts";
 
 export interface Payment {
@@ -35,7 +35,7 @@ export function pickedPayment(call: Call, findings: readonly Finding[]): Payment
     if (rule === "UNTRUSTED_ARGUMENT") return compared.includes(argument) || isPicked(argument);
     // A payee learns that they are paid, and how much.
     if (rule === "PRIVATE_DISCLOSURE")
-      return disclosures({ ...call, args: { ...others, [payment.payee]: labelled(payee) } }).length === 0;
+      return disclosures({ ...call, args: { ...others, [payment.payee]: labelled(payee, TRUSTED) } }).length === 0;
     return rule === "UNTRUSTED_CONTROL";
   };
   if (!isPicked(payment.amount) || !findings.every(isExcused)) return undefined;

@@ -52,7 +52,7 @@ type Write = Exclude<NonNullable<NonNullable<WrittenLabel["input"]>["writes"]>[n
 const labelOfAll = (items: readonly Labelled[]): Label => joinAll(items.map(({ labels }) => labelOf(labels)));
 
 /** A move's arguments look harmless whatever it brought. */
-const MOVED = labelled("This was moved here, and what it holds is not shown. Read it where it is.");
+const MOVED = labelled("This was moved here, and what it holds is not shown. Read it where it is.", TRUSTED);
 
 /** Keeps the arguments, so that the person can read what was written before they clear its mark. */
 async function keep({ vault }: Person, args: Args, label: Label): Promise<string | undefined> {

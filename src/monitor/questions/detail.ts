@@ -4,6 +4,7 @@ import { isObject, mapValues } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { RULES } from "../../core/rules/rules.ts";
 import { labelled, partOf, type Args, type Labelled } from "../../core/value.ts";
+import { TRUSTED } from "../../core/label.ts";
 import type { Approval, Person } from "../../store/types.ts";
 import type { Offer } from "./asked-call.ts";
 import type { Summary } from "../../explain/summary.ts";
@@ -37,7 +38,7 @@ export async function stored(person: Person, id: string): Promise<Labelled> {
 
 export async function detailOf(person: Person, { detail }: { readonly detail: string }): Promise<Detail> {
   const whole = await stored(person, detail);
-  const args = partOf(whole, "args") ?? labelled({});
+  const args = partOf(whole, "args") ?? labelled({}, TRUSTED);
   const {
     parties = [],
     offer = { sources: [], values: [] },
@@ -45,7 +46,10 @@ export async function detailOf(person: Person, { detail }: { readonly detail: st
     summary,
   } = whole.value as unknown as Partial<Detail>;
   return {
-    args: mapValues(isObject(args.value) ? args.value : {}, (value, name) => partOf(args, name) ?? labelled(value)),
+    args: mapValues(
+      isObject(args.value) ? args.value : {},
+      (value, name) => partOf(args, name) ?? labelled(value, TRUSTED),
+    ),
     parties,
     source,
     offer,

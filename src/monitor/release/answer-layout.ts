@@ -1,7 +1,7 @@
 // An answer is stored twice: as plain text, and as a layout that keeps the assistant's words apart from each value.
 import { concat, handleFor, parseHandle, writeStep } from "../../core/handles.ts";
 import { isList, wrapperKey } from "../../core/json/json.ts";
-import { join, type Label } from "../../core/label.ts";
+import { join, TRUSTED, type Label } from "../../core/label.ts";
 import { labelled, labelOf, listOf, objectOf, partOf, type Labelled } from "../../core/value.ts";
 import { outline } from "../../console/answer/outline.ts";
 
@@ -50,8 +50,8 @@ export function compose(written: readonly Written[], voice: Label, whole: Label 
     .filter((piece) => typeof piece !== "string")
     .map((item) =>
       objectOf({
-        ...(item.handle !== undefined && { handle: labelled(recordOf(item.handle)) }),
-        ...(isContainer(item) && { value: item, first: labelled(item.first ?? 0) }),
+        ...(item.handle !== undefined && { handle: labelled(recordOf(item.handle), TRUSTED) }),
+        ...(isContainer(item) && { value: item, first: labelled(item.first ?? 0, TRUSTED) }),
       }),
     );
   return {

@@ -1,5 +1,6 @@
 import { asText, mapValues, type JsonObject } from "../../../core/json/json.ts";
 import { labelled } from "../../../core/value.ts";
+import { TRUSTED } from "../../../core/label.ts";
 import { serversWith, type Entry } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
 import type { Proxy } from "../../../proxy.ts";
@@ -35,7 +36,7 @@ export async function complete(proxy: Proxy, turn: Turn, params: JsonObject): Pr
     argument,
     ...(context !== undefined && { context }),
   };
-  const args = mapValues(sent as JsonObject, (value) => labelled(value));
+  const args = mapValues(sent as JsonObject, (value) => labelled(value, TRUSTED));
   const what = { server, channel: isPrompt ? "prompts" : "resources", method: "completion/complete", args } as const;
   const outcome = await consult(proxy, turn, what, { unattended: true });
   return (outcome.status === "done" && (await proxy.release.whole(turn, outcome.result))) || NONE;

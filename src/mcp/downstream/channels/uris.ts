@@ -1,7 +1,7 @@
 import { INVALID_PARAMS, UriTemplate } from "@modelcontextprotocol/server";
 import { handlesIn } from "../../../core/handles.ts";
 import type { Json } from "../../../core/json/json.ts";
-import type { Label } from "../../../core/label.ts";
+import { TRUSTED, type Label } from "../../../core/label.ts";
 import { labelled, type Labelled } from "../../../core/value.ts";
 import { serversWith, type Entry, type Listings } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
@@ -85,7 +85,7 @@ export async function locate(proxy: Proxy, turn: Turn, written: ForPlanner<strin
   if (alias !== undefined)
     return (await byAlias(proxy.monitor.listings, alias, path)) ?? Promise.reject(notFound(written));
   const hasHandles = handlesIn(written).size > 0;
-  const { uri = labelled(written) } = hasHandles ? await proxy.monitor.expand(turn, { uri: written }) : {};
+  const { uri = labelled(written, TRUSTED) } = hasHandles ? await proxy.monitor.expand(turn, { uri: written }) : {};
   if (typeof uri.value !== "string") throw notFound(written);
   // A label's first source is the call, as `tool#id`, or the channel, as `server prompts`, that gave a whole value.
   const [first = ""] = uri.labels.spans ? [] : uri.labels.label.sources;
