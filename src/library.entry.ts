@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import type { SdkModel } from "./agent/agent.ts";
-import { assembleProxy } from "./app.ts";
+import { assembleProxy } from "./tools/assemble.ts";
 import { loadConfig, parseConfig } from "./policy/load.ts";
 import { homeFolder } from "./policy/places.ts";
 import type { Config } from "./policy/schema.ts";
@@ -9,13 +9,13 @@ import { Refusal } from "./core/refusal.ts";
 import type * as Api from "./library/api.ts";
 import { libraryBackend } from "./library/backend.ts";
 import { callTool } from "./library/calls.ts";
-import { startServers } from "./monitor/servers.ts";
+import { startServers } from "./mcp/start-servers.ts";
 import type { Audit } from "./monitor/types.ts";
 import { instructionsFor } from "./monitor/release/instructions.ts";
 import { eraseExpired, regularly } from "./store/erase.ts";
 import { newId } from "./store/ids.ts";
 import { makePerson } from "./store/person.ts";
-import { acceptPinChange, listPinChanges } from "./mcp/upstream/pin-changes.ts";
+import { acceptPinChange, listPinChanges } from "./store/servers/pin-changes.ts";
 
 /** Names the state of a config that has no file. A path from the working folder would lose a context on a move. */
 const NO_FILE = "(library)";

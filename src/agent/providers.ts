@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { APICallError, UnsupportedFunctionalityError } from "ai";
 import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
 import { Refusal } from "../core/refusal.ts";
-import { modelFetch } from "../network.ts";
+import { modelFetch } from "../network/fetch.ts";
 import { addressInEnvironment, failure, type FailureCode } from "./failures.ts";
 import type { Model, ModelRequest, SdkModel } from "./model.ts";
 

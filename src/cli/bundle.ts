@@ -3,7 +3,7 @@ import { loadConfig, parseConfig } from "../policy/load.ts";
 import { homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
 import { summonConsole } from "../console/summon.ts";
-import type { Proxy } from "../proxy.ts";
+import type { Proxy } from "../monitor/proxy.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, servedBy } from "../setup/bundle.ts";
 
 export interface BundleStart {

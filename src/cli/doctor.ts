@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { checkClients, type Use } from "../setup/doctor/bypasses.ts";
-import { probe } from "../setup/doctor/probe.ts";
+import { probe } from "./live/probe.ts";
 import { counted, fail, failureOf, sectionText, type Section } from "../setup/doctor/report.ts";
 import { thisSystem } from "../policy/client-files.ts";
 import { withAdopted, findFiles } from "../setup/sites.ts";

@@ -1,6 +1,6 @@
 import { loadConfig } from "../policy/load.ts";
 import { principalFolder, principalId } from "../gateway/people.ts";
-import { openHome } from "../home.ts";
+import { openHome } from "../monitor/home.ts";
 import { Refusal } from "../core/refusal.ts";
 import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { forgetRecords } from "../store/erase.ts";

@@ -12,7 +12,7 @@ async function judge(event: HookEvent, chosenConfig: string | undefined): Promis
   const [{ loadConfig }, { answer }, { openHome }] = await Promise.all([
     import("../policy/load.ts"),
     import("../hooks/events.ts"),
-    import("../home.ts"),
+    import("../monitor/home.ts"),
   ]);
   const system = systemOf(event, process.env);
   const config = loadConfig(chosenConfig ?? configFor(system.cwd));

@@ -6,7 +6,7 @@ import { applyChanges } from "../setup/files.ts";
 import type { Report, Setup } from "../setup/init/adopt.ts";
 import { makeDraft } from "../setup/init/draft.ts";
 import { shippedMatches } from "../setup/init/match-pack.ts";
-import { askWhatIsOwn } from "../setup/init/own.ts";
+import { askWhatIsOwn } from "./live/ask-what-is-own.ts";
 import { blocksOf, readLedger } from "../setup/ledger.ts";
 import { openDialogue } from "../setup/init/questions.ts";
 import { adoptionSteps, undoSteps, type Step } from "../setup/init/steps.ts";
@@ -144,7 +144,7 @@ export const run: Command = async (argv) => {
   if (done.length === possible.length && isNewConfig) await finishModel(model, dialogue);
   if (dialogue && !options.undo) await askAboutOwn(dialogue, done, home);
   if (moved.length > 0 && (dialogue || options.check)) {
-    const { tryMoved } = await import("../setup/init/trial.ts");
+    const { tryMoved } = await import("./live/try-moved.ts");
     await tryMoved(moved, home, { ask: dialogue?.ask, isAgreed: options.check }).finally(() => dialogue?.close());
   }
   dialogue?.close();

@@ -12,7 +12,8 @@ import { Refusal } from "../core/refusal.ts";
 import { visible } from "../core/text/visible.ts";
 import { checkServer } from "../setup/packs/check.ts";
 import { effectiveLabel, labelTable } from "../setup/packs/describe.ts";
-import { liveServers, whyDown, type LiveServer } from "../setup/packs/live.ts";
+import { liveServers } from "./live/servers.ts";
+import { whyDown, type LiveServer } from "../setup/packs/live.ts";
 import { draftLabel } from "../setup/packs/suggest.ts";
 import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 

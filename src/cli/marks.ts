@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import type { Home } from "../home.ts";
+import type { Home } from "../monitor/home.ts";
 import { writeJson } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { visible } from "../core/text/visible.ts";

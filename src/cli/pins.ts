@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import { visible } from "../core/text/visible.ts";
 import { newId } from "../store/ids.ts";
-import { acceptPinChange, listPinChanges, type PinChange } from "../mcp/upstream/pin-changes.ts";
-import { listHealth } from "../mcp/upstream/health.ts";
+import { acceptPinChange, listPinChanges, type PinChange } from "../store/servers/pin-changes.ts";
+import { listHealth } from "../store/servers/health.ts";
 import { loadConfig } from "../policy/load.ts";
-import type { Home } from "../home.ts";
+import type { Home } from "../monitor/home.ts";
 import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
 

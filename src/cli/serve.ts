@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { startProxy } from "../start.ts";
+import { startProxy } from "../mcp/start-proxy.ts";
 import { loadConfig } from "../policy/load.ts";
 import { standBy } from "../console/standby.ts";
 import { readFlags, usageError, type Command } from "./command.ts";

@@ -1,6 +1,6 @@
 import { loadConfig } from "../policy/load.ts";
 import { visible } from "../core/text/visible.ts";
-import { listHealth } from "../mcp/upstream/health.ts";
+import { listHealth } from "../store/servers/health.ts";
 import { isTerminal, print, readFlags, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
 

@@ -1,5 +1,5 @@
 import { loadConfig } from "../policy/load.ts";
-import { openHome, type Home } from "../home.ts";
+import { openHome, type Home } from "../monitor/home.ts";
 import { Refusal } from "../core/refusal.ts";
 import { answerApproval, type Terms } from "../monitor/questions/answer.ts";
 import { findWaiting } from "../monitor/questions/inbox.ts";

@@ -13,10 +13,10 @@ import { isTrustedSource } from "../policy/trusted-sources.ts";
 import type { Audit } from "../monitor/types.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, draftMove, movedServers, putBack, servedBy } from "../setup/bundle.ts";
 import { applyChanges } from "../setup/files.ts";
-import { foldersIn } from "../setup/init/own.ts";
+import { foldersIn } from "../setup/init/given-folders.ts";
 import { newId } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
-import { isRunning } from "../mcp/upstream/health.ts";
+import { isRunning } from "../store/servers/health.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 
 export interface BundleState {

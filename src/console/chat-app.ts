@@ -2,7 +2,7 @@ import { createHmac, randomBytes, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
 import { isObject, type JsonObject } from "../core/json/json.ts";
 import { selectAll } from "../core/json/jsonpath.ts";
-import type { Proxy } from "../proxy.ts";
+import type { Proxy } from "../monitor/proxy.ts";
 import { unsafeAside, type Aside, type ForPlanner } from "../monitor/release/for-planner.ts";
 import { withFrame } from "../monitor/release/tool-list.ts";
 import type { Notice, Person } from "../store/types.ts";

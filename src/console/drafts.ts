@@ -8,7 +8,7 @@ import { isObject, own, type Json } from "../core/json/json.ts";
 import type { Audit } from "../monitor/types.ts";
 import { newId } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
-import type { PinRecord } from "../mcp/upstream/pins.ts";
+import type { PinRecord } from "../store/servers/pins.ts";
 import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 

@@ -8,7 +8,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
 import * as z from "zod";
-import type { Home } from "../home.ts";
+import type { Home } from "../monitor/home.ts";
 import { ADDRESS_RECORD, knockAt, launchSchema, originOf, type Address, type KnockReply } from "./address.ts";
 import { HEIR_HEADER, SALT_HEADER } from "./frame-names.ts";
 import { bodyOf, guard, problem, reportError } from "./guard.ts";

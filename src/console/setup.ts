@@ -4,8 +4,8 @@ import { readJsonc } from "../policy/jsonc.ts";
 import { savedModel } from "../policy/saved-model.ts";
 import { isObject } from "../core/json/json.ts";
 import type { Person } from "../store/types.ts";
-import { listHealth } from "../mcp/upstream/health.ts";
-import { askRetry } from "../mcp/upstream/retry.ts";
+import { listHealth } from "../store/servers/health.ts";
+import { askRetry } from "../store/servers/retry.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 
 /** What a newcomer needs, as far as the store can tell. */

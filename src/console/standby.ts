@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
-import type { Proxy } from "../proxy.ts";
-import { isRunning } from "../mcp/upstream/health.ts";
+import type { Proxy } from "../monitor/proxy.ts";
+import { isRunning } from "../store/servers/health.ts";
 import { ADDRESS_RECORD, type Address } from "./address.ts";
 
 const LOOK_MS = 1000;

@@ -4,8 +4,8 @@ import type { Audit } from "../monitor/types.ts";
 import { listGrants, revokeGrant } from "../monitor/questions/inbox.ts";
 import { newId } from "../store/ids.ts";
 import type { ContextKey, Person } from "../store/types.ts";
-import { listHealth } from "../mcp/upstream/health.ts";
-import { acceptPinChange, listPinChanges } from "../mcp/upstream/pin-changes.ts";
+import { listHealth } from "../store/servers/health.ts";
+import { acceptPinChange, listPinChanges } from "../store/servers/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 

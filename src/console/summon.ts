@@ -1,4 +1,4 @@
-import type { Proxy } from "../proxy.ts";
+import type { Proxy } from "../monitor/proxy.ts";
 import { canOpenBrowser, knock, openBrowser } from "./address.ts";
 
 export type Subject = { readonly approval: string } | { readonly notice: string } | { readonly page: string };

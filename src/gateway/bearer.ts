@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, customFetch, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from "jose";
 import type { GatewayConfig, OAuthConfig } from "../policy/gateway-schema.ts";
-import { networkFetch } from "../network.ts";
+import { networkFetch } from "../network/fetch.ts";
 import { digestOf } from "../store/ids.ts";
 import { Rejection } from "./rejection.ts";
 

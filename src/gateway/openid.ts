@@ -1,6 +1,6 @@
 import * as openid from "openid-client";
 import type { OAuthConfig } from "../policy/gateway-schema.ts";
-import { networkFetch } from "../network.ts";
+import { networkFetch } from "../network/fetch.ts";
 import { onDemand, principalIn } from "./bearer.ts";
 
 const ISSUER_SECONDS = 5;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import type { Config } from "../policy/schema.ts";
-import type { Home } from "../home.ts";
+import type { Home } from "../monitor/home.ts";
 import type { Label } from "../core/label.ts";
 import type { Backend } from "../store/backend.ts";
 import { eraseExpired, regularly } from "../store/erase.ts";

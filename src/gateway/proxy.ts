@@ -1,11 +1,11 @@
-import { assembleProxy } from "../app.ts";
+import { assembleProxy } from "../tools/assemble.ts";
 import { own } from "../core/json/json.ts";
 import { asRefusal } from "../core/refusal.ts";
-import { startServers } from "../monitor/servers.ts";
-import type { Proxy } from "../proxy.ts";
+import { startServers } from "../mcp/start-servers.ts";
+import type { Proxy } from "../monitor/proxy.ts";
 import type { Records } from "../store/backend.ts";
 import type { Person } from "../store/types.ts";
-import type { Health } from "../mcp/upstream/health.ts";
+import type { Health } from "../store/servers/health.ts";
 import { configFor, type Credentials } from "./credentials.ts";
 import type { Site } from "./site.ts";
 

@@ -5,7 +5,7 @@ import type { System } from "../policy/client-files.ts";
 import { parentChats } from "../policy/parent-chats.ts";
 import type { Config } from "../policy/schema.ts";
 
-import type { Home } from "../home.ts";
+import type { Home } from "../monitor/home.ts";
 import { isUntrusted } from "../core/label.ts";
 import { visible } from "../core/text/visible.ts";
 import { realPath } from "../policy/paths.ts";

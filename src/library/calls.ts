@@ -9,7 +9,7 @@ import { cancelled, companyOf, seeThrough } from "../monitor/questions/request.t
 import { asLine } from "../explain/sentence.ts";
 import { noticeText, questionFor } from "../explain/question.ts";
 import type { Turn } from "../monitor/types.ts";
-import type { Proxy } from "../proxy.ts";
+import type { Proxy } from "../monitor/proxy.ts";
 import { refusalResult, withHandles } from "../monitor/release/words.ts";
 import type { Approval } from "../store/types.ts";
 import type { ToolResult } from "../monitor/upstream-types.ts";

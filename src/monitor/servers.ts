@@ -1,5 +1,4 @@
 import type { Upstreams } from "./upstream-types.ts";
-import { makeUpstreams, type UpstreamsOptions } from "../mcp/upstream/upstreams.ts";
 
 /** The running servers as the rest of the program knows them: with no way to send to one, or to hear what one says. */
 export interface Servers extends Pick<Upstreams, "ready" | "onChange" | "rootsChanged" | "close"> {
@@ -8,9 +7,8 @@ export interface Servers extends Pick<Upstreams, "ready" | "onChange" | "rootsCh
 
 const connections = new WeakMap<Servers, Upstreams>();
 
-/** Starts every server of the config at once. */
-export function startServers(options: UpstreamsOptions): Servers {
-  const upstreams = makeUpstreams(options);
+/** Hands connections to the monitor, which alone can get them back from what this returns. */
+export function guardConnections(upstreams: Upstreams): Servers {
   const servers: Servers = {
     ready: upstreams.ready,
     states: () => upstreams.servers(),

@@ -1,14 +1,7 @@
 import type { JsonObject } from "../core/json/json.ts";
+import type { ToolDefinition } from "../core/tool-definition.ts";
 
-export interface ToolDefinition {
-  readonly name: string;
-  readonly title?: string;
-  readonly description?: string;
-  readonly inputSchema: JsonObject;
-  readonly outputSchema?: JsonObject;
-  readonly annotations?: JsonObject;
-  readonly _meta?: JsonObject;
-}
+export type { ToolDefinition };
 
 /** A tool that no model is offered. `name` is the server's text, for the person only; `why` is the proxy's. */
 export interface LeftOut {

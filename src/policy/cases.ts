@@ -4,7 +4,7 @@ import { selectAll } from "../core/json/jsonpath.ts";
 import { worse, type Confidentiality } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
-import { patternOf } from "../monitor/result/decode.ts";
+import { patternOf } from "./patterns.ts";
 import { absolutePath, anchoredGlob, comparable, globMatcher, isFolder, isWithin, realPath } from "./paths.ts";
 
 type Case = NonNullable<WrittenLabel["cases"]>[number];

@@ -1,7 +1,7 @@
 import { chmodSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { elsewhereOf } from "../../src/policy/containers.ts";
-import { foldersIn } from "../../src/setup/init/own.ts";
+import { foldersIn } from "../../src/setup/init/given-folders.ts";
 import { loadConfig } from "../../src/policy/load.ts";
 import { matchPack, shippedMatches } from "../../src/setup/init/match-pack.ts";
 import { connect, scratch } from "../support/proxy.ts";

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { thisSystem } from "../../src/policy/client-files.ts";
 import { loadConfig } from "../../src/policy/load.ts";
-import { openHome } from "../../src/home.ts";
+import { openHome } from "../../src/monitor/home.ts";
 import { needsAnswer } from "../../src/hooks/built-ins.ts";
 import { answer } from "../../src/hooks/events.ts";
 import { UNKNOWN } from "../../src/core/label.ts";

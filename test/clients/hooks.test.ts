@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { makeJudge } from "../../src/hooks/judge.ts";
 import { thisSystem } from "../../src/policy/client-files.ts";
 import { loadConfig } from "../../src/policy/load.ts";
-import { openHome } from "../../src/home.ts";
+import { openHome } from "../../src/monitor/home.ts";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";

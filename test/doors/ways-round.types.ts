@@ -2,7 +2,7 @@
 import type { JsonObject } from "../../src/core/json/json.ts";
 import type { Labelled } from "../../src/core/value.ts";
 import type { OwnTool, Reply, Turn } from "../../src/monitor/types.ts";
-import type { Proxy } from "../../src/proxy.ts";
+import type { Proxy } from "../../src/monitor/proxy.ts";
 import { fixed, words } from "../../src/monitor/release/for-planner.ts";
 import { RpcFailure, type Exchange } from "../../src/mcp/downstream/exchange.ts";
 import type { Handler } from "../../src/mcp/downstream/handlers.ts";

@@ -1,7 +1,7 @@
 // A proxy in the test's own process, so that a test can move the clock and see the store.
 import { pino } from "pino";
 import { onTestFinished, vi } from "vitest";
-import { startProxy } from "../../src/start.ts";
+import { startProxy } from "../../src/mcp/start-proxy.ts";
 import { loadConfig } from "../../src/policy/load.ts";
 import { isObject, parseJson } from "../../src/core/json/json.ts";
 import { scratch } from "../support/proxy.ts";

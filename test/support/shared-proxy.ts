@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { pino } from "pino";
 import { afterAll, beforeAll, beforeEach, vi } from "vitest";
-import { startProxy } from "../../src/start.ts";
+import { startProxy } from "../../src/mcp/start-proxy.ts";
 import { loadConfig } from "../../src/policy/load.ts";
 import { isObject, parseJson } from "../../src/core/json/json.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { pinKey } from "../../src/mcp/upstream/pins.ts";
+import { pinKey } from "../../src/store/servers/pins.ts";
 import { repaired, whyLeftOut } from "../../src/mcp/upstream/repair.ts";
 import { connect, HIDDEN_TOOLS, jsonOf, TRUSTED_TOOLS } from "../server/wire.ts";
 import { scratch } from "../support/proxy.ts";

@@ -7,7 +7,7 @@ async function withVariables(variables) {
     vi.stubEnv(name, variables[name]);
   onTestFinished(() => vi.unstubAllEnvs());
   vi.resetModules();
-  return import("../../src/network.ts");
+  return import("../../src/network/fetch.ts");
 }
 
 test("a server is reached through HTTP_PROXY, unless NO_PROXY names it", async () => {

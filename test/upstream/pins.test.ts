@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { acceptPinChange, listPinChanges } from "../../src/mcp/upstream/pin-changes.ts";
+import { acceptPinChange, listPinChanges } from "../../src/store/servers/pin-changes.ts";
 import { eventually, odd, start } from "./rig.ts";
 
 const tool = (description, name = "note") => ({ name, description, inputSchema: { type: "object" } });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { getDefaultEnvironment } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listHealth } from "../../src/mcp/upstream/health.ts";
+import { listHealth } from "../../src/store/servers/health.ts";
 import { eventually, isAlive, odd, scratch, start } from "./rig.ts";
 
 test("an old server is started once, and is never probed", async () => {

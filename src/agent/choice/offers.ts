@@ -4,7 +4,7 @@ import * as z from "zod";
 import { DEFAULT_WEIGHTS, KEY_VARIABLES, type ModelConfig } from "../../policy/agent-schema.ts";
 import { USUAL_NAMES } from "../../policy/saved-model.ts";
 import type { Environment } from "../../policy/variables.ts";
-import { isLoopback, modelFetch } from "../../network.ts";
+import { isLoopback, modelFetch } from "../../network/fetch.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "../embedded/files.ts";
 
 export interface Offer {

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { HUB_REFERENCE } from "../../policy/agent-schema.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { networkFetch } from "../../network.ts";
+import { networkFetch } from "../../network/fetch.ts";
 
 export interface Remote {
   readonly url: string;

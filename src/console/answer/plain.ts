@@ -6,7 +6,7 @@ import { inert, visibleAddress } from "../../core/text/visible.ts";
 import { outsiderWarning, toolsIn } from "../../explain/sources.ts";
 import type { Person } from "../../store/types.ts";
 import { readLayout, takenApart, type Content } from "../../monitor/release/answer-layout.ts";
-import { aligned, outline } from "./outline.ts";
+import { aligned, outline } from "../../explain/outline.ts";
 import { answerTree, type Node, type Stretch } from "./tree.ts";
 
 interface Part extends Stretch {

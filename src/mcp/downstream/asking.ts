@@ -5,7 +5,7 @@ import { answerApproval } from "../../monitor/questions/answer.ts";
 import { isWaiting } from "../../monitor/questions/inbox.ts";
 import { companyOf, seeThrough } from "../../monitor/questions/request.ts";
 import type { Outcome } from "../../monitor/types.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import type { Aside, Outgoing } from "../../monitor/release/for-planner.ts";
 import type { Approval } from "../../store/types.ts";
 import { inputRequired, objectAt, type Exchange } from "./exchange.ts";

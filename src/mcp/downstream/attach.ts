@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio as serveBothEras } from "@modelcontextprotocol/server/stdio";
 import { isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { objectAt } from "./exchange.ts";
 import { hubOf } from "./hub.ts";
 import { isId, makeFastPath } from "./fast-path.ts";

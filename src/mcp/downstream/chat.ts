@@ -1,7 +1,7 @@
 // Which chat a request is from, where the client says so in a way that its model cannot forge.
 import { parentChats } from "../../policy/parent-chats.ts";
 import { own, type JsonObject } from "../../core/json/json.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { chatOfCall } from "../../store/call-ids.ts";
 import type { ContextKey } from "../../store/types.ts";
 import { objectAt, type Exchange } from "./exchange.ts";

@@ -12,7 +12,7 @@ import { randomUUID } from "node:crypto";
 import { isObject, isTooDeep, parseJson, type Json } from "../../core/json/json.ts";
 import { unmarkLongs } from "../../core/json/long.ts";
 import type { ListKind } from "../../monitor/channels/requests.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { withJsonText } from "../upstream/bodies.ts";
 import { errorReply, TOO_DEEP } from "./attach.ts";
 import { hubOf } from "./hub.ts";

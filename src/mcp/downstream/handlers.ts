@@ -3,7 +3,7 @@ import { asRefusal } from "../../core/refusal.ts";
 import type { ListName } from "../../monitor/channels/listings.ts";
 import type { Outcome, Turn } from "../../monitor/types.ts";
 import { chatAppFor } from "../../console/chat-app.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import type { ForPlanner, Outgoing } from "../../monitor/release/for-planner.ts";
 import { listed } from "../../monitor/release/listed.ts";
 import { jsonText, partOfRequest, pendingBody, refusalText } from "../../monitor/release/words.ts";

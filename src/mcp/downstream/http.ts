@@ -8,7 +8,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Refusal } from "../../core/refusal.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { makeEndpoint } from "./endpoint.ts";
 
 const LOOPBACK = "127.0.0.1";

@@ -1,6 +1,6 @@
 import type { ListKind } from "../../monitor/channels/requests.ts";
 import type { ClientRelay } from "../../monitor/types.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { makeLogs } from "./channels/logs.ts";
 import { makeRoots } from "./channels/roots.ts";
 import { gathered } from "./pace.ts";

@@ -3,7 +3,7 @@ import { own, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { labelled } from "../../core/value.ts";
 import type { ClientRelay, Turn } from "../../monitor/types.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { fixed, unsafeAside } from "../../monitor/release/for-planner.ts";
 import { merged } from "../../monitor/release/wire-result.ts";
 import { partOfRequest } from "../../monitor/release/words.ts";

@@ -10,8 +10,8 @@ import {
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { parseJson } from "../../core/json/json.ts";
-import { networkFetch } from "../../network.ts";
-import { digest } from "./pins.ts";
+import { networkFetch } from "../../network/fetch.ts";
+import { digest } from "../../store/servers/pins.ts";
 
 const AUTH_REQUEST_MS = 20_000;
 /** A lock whose holder has been silent this long is taken over. Others wait for up to a minute. */

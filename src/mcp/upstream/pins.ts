@@ -1,7 +1,7 @@
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { canonical, own, withoutLongs } from "../../core/json/json.ts";
 import type { Records } from "../../store/backend.ts";
-import { digestOf } from "../../store/ids.ts";
+import { pinKey, type Item, type Items, type PinRecord } from "../../store/servers/pins.ts";
 import { repaired } from "./repair.ts";
 import type { LeftOut, ToolDefinition } from "../../monitor/upstream-types.ts";
 
@@ -11,22 +11,6 @@ export interface Offer {
   readonly leftOut?: readonly LeftOut[];
   readonly instructions?: string | undefined;
 }
-
-type Item = ToolDefinition | string;
-type Items = Readonly<Record<string, Item>>;
-
-/** Items are keyed `instructions` or `tool:<name>`. */
-export interface PinRecord {
-  readonly config: string;
-  readonly server: string;
-  readonly pinned: Items;
-  /** What the server last offered in place of, or beside, what is pinned. */
-  readonly offered: Items;
-}
-
-export const digest = (value: unknown): string => digestOf(value).slice(0, 32);
-
-export const pinKey = (config: string, server: string): string => `pins/${digest([config, server])}`;
 
 const keyOf = (tool: ToolDefinition): string => `tool:${tool.name}`;
 

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { isObject, type JsonObject } from "../../core/json/json.ts";
-import { networkFetch } from "../../network.ts";
+import { networkFetch } from "../../network/fetch.ts";
 import { boundedFetch } from "./bounded-fetch.ts";
 import { Fault, malformed, SessionLost, type Connection, type Host } from "./connection.ts";
 import { connectLegacy } from "./handshake.ts";

@@ -7,10 +7,10 @@ import { visible } from "../../core/text/visible.ts";
 import type { Records } from "../../store/backend.ts";
 import { watchOffer } from "./offer.ts";
 import { Fault, SessionLost, type Connection, type Host } from "./connection.ts";
-import { publishHealth } from "./health.ts";
+import { publishHealth } from "../../store/servers/health.ts";
 import { startLife } from "./life.ts";
 import { makePins } from "./pins.ts";
-import { retryIn } from "./retry.ts";
+import { retryIn } from "../../store/servers/retry.ts";
 import type { Relay, RequestOptions, UpstreamState } from "../../monitor/upstream-types.ts";
 
 /** The wait before each further start. It returns to the first once a call is answered or the server has been steady. */

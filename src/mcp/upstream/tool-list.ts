@@ -1,5 +1,6 @@
 import { isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
 import { Fault, malformed, type Connection } from "./connection.ts";
+import { makePager } from "../../monitor/channels/pager.ts";
 import { whyLeftOut } from "./repair.ts";
 import type { LeftOut, ToolDefinition } from "../../monitor/upstream-types.ts";
 
@@ -24,16 +25,6 @@ const FIELDS = new Map<string, (value: Json) => boolean>([
 function definitionOf(tool: JsonObject): ToolDefinition {
   const kept = Object.fromEntries(Object.entries(tool).filter(([key, value]) => FIELDS.get(key)?.(value)));
   return { ...kept, inputSchema: kept["inputSchema"] ?? { type: "object" } } as ToolDefinition;
-}
-
-/** Gives the parameters for the next page, and undefined at the end of the list: where the cursor is missing, is empty or has come before. */
-export function makePager() {
-  const seen = new Set<Json>([""]);
-  return ({ nextCursor }: JsonObject): JsonObject | undefined => {
-    if ((typeof nextCursor !== "string" && typeof nextCursor !== "number") || seen.has(nextCursor)) return undefined;
-    seen.add(nextCursor);
-    return { cursor: nextCursor };
-  };
 }
 
 /** Every page of a server's tools. Of two with one name, the first counts. */

@@ -6,7 +6,7 @@ import type { Config } from "../../policy/schema.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
 import { join, type Label } from "../../core/label.ts";
 import type { Records } from "../../store/backend.ts";
-import { makePager } from "../../mcp/upstream/tool-list.ts";
+import { makePager } from "./pager.ts";
 import type { Upstreams, UpstreamState } from "../upstream-types.ts";
 import type { UriOwners } from "./uri-owners.ts";
 import { mendedAs } from "../result/mend.ts";

@@ -6,7 +6,7 @@ import { changedAt, partsAt } from "../../core/parts.ts";
 import { fillings, valuesAt } from "../../core/json/template.ts";
 import { joinedWith, type Labelled } from "../../core/value.ts";
 import type { Resources } from "../../store/types.ts";
-import { patternOf } from "../result/decode.ts";
+import { patternOf } from "../../policy/patterns.ts";
 import { marksOn, named } from "./leave.ts";
 import type { LabelledResult } from "../types.ts";
 

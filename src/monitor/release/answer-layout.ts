@@ -3,7 +3,7 @@ import { concat, handleFor, parseHandle, writeStep } from "../../core/handles.ts
 import { isList, wrapperKey } from "../../core/json/json.ts";
 import { join, TRUSTED, type Label } from "../../core/label.ts";
 import { labelled, labelOf, listOf, objectOf, partOf, type Labelled } from "../../core/value.ts";
-import { outline } from "../../console/answer/outline.ts";
+import { outline } from "../../explain/outline.ts";
 
 /** The assistant's own words, or a value and the handle that named it. */
 export type Written = string | (Labelled & { readonly handle?: string | undefined });

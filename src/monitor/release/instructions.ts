@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { lacksModel } from "../../policy/saved-model.ts";
-import type { Proxy } from "../../proxy.ts";
+import type { Proxy } from "../proxy.ts";
 import type { UpstreamState } from "../upstream-types.ts";
 import type { ForPlanner } from "./for-planner.ts";
 import { seal } from "./seal.ts";

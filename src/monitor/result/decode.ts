@@ -1,12 +1,7 @@
-import { RE2JS } from "re2js";
+import { patternOf } from "../../policy/patterns.ts";
 import type { ParseRule, WrittenLabel } from "../../policy/label-schema.ts";
 import { isList, isObject, isTooDeep, parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
 import { selectAll } from "../../core/json/jsonpath.ts";
-
-/** Patterns come only from labels, so there are few. */
-const compiled = new Map<string, RE2JS>();
-export const patternOf = (source: string): RE2JS =>
-  compiled.get(source) ?? (compiled.set(source, RE2JS.compile(source)).get(source) as RE2JS);
 
 /** An error's code is told from its start. */
 const ERROR_PREFIX = 4096;

@@ -6,7 +6,8 @@ import { changedAt, partsAt, type Change } from "../../core/parts.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import type { OutputLabel } from "../../core/tool-label.ts";
 import { joinedWith, labelled, labelOf, objectOf, type Args, type Labelled } from "../../core/value.ts";
-import { firstMatch, patternOf, textIn } from "./decode.ts";
+import { patternOf } from "../../policy/patterns.ts";
+import { firstMatch, textIn } from "./decode.ts";
 import type { Facts } from "../types.ts";
 
 /** A page's trailer is told from this much of its end. */

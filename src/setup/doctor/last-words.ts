@@ -1,5 +1,5 @@
 import type { Records } from "../../store/backend.ts";
-import { healthOf } from "../../mcp/upstream/health.ts";
+import { healthOf } from "../../store/servers/health.ts";
 import type { UpstreamState } from "../../monitor/upstream-types.ts";
 import { note, type Check } from "./report.ts";
 

@@ -3,7 +3,7 @@ import { labelled } from "../../../core/value.ts";
 import { TRUSTED } from "../../../core/label.ts";
 import { serversWith, type Entry } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { objectAt } from "../exchange.ts";
 import { consult } from "./outcomes.ts";

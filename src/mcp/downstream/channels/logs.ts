@@ -2,7 +2,7 @@ import type { Json } from "../../../core/json/json.ts";
 import { labelled } from "../../../core/value.ts";
 import { LOG_LEVELS, type Listener } from "../../../monitor/channels/requests.ts";
 import { serversWith } from "../../../monitor/channels/listings.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { merged } from "../../../monitor/release/wire-result.ts";
 import { serverName } from "../../../monitor/release/words.ts";

@@ -3,7 +3,7 @@ import type { JsonObject } from "../../../core/json/json.ts";
 import type { Labelled } from "../../../core/value.ts";
 import type { Consultation, Consulted } from "../../../monitor/channels/requests.ts";
 import type { Outcome, Scope, Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { serverName } from "../../../monitor/release/words.ts";
 import { RpcFailure } from "../exchange.ts";

@@ -4,7 +4,7 @@ import { isList, isObject, mapValues, own, type JsonObject } from "../../../core
 import { knownParts, listOf, objectOf } from "../../../core/value.ts";
 import type { Entry } from "../../../monitor/channels/listings.ts";
 import type { Outcome, Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { argumentsOf, positional, promptNames } from "../../../monitor/release/listed.ts";
 import { jsonText } from "../../../monitor/release/words.ts";

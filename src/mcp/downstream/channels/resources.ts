@@ -1,7 +1,7 @@
 import { isList, isObject } from "../../../core/json/json.ts";
 import { knownParts, listOf, objectOf } from "../../../core/value.ts";
 import type { Outcome, Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { jsonText } from "../../../monitor/release/words.ts";
 import { consult } from "./outcomes.ts";

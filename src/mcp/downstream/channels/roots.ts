@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isList, type JsonObject } from "../../../core/json/json.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed } from "../../../monitor/release/for-planner.ts";
 import { offers, type Exchange } from "../exchange.ts";
 

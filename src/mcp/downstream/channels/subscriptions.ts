@@ -1,7 +1,7 @@
 import { INVALID_PARAMS } from "@modelcontextprotocol/server";
 import { serversWith } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { objectAt, RpcFailure } from "../exchange.ts";
 import { orFailure } from "./outcomes.ts";

@@ -5,7 +5,7 @@ import { TRUSTED, type Label } from "../../../core/label.ts";
 import { labelled, type Labelled } from "../../../core/value.ts";
 import { serversWith, type Entry, type Listings } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
-import type { Proxy } from "../../../proxy.ts";
+import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { variablesOf } from "../../../monitor/release/listed.ts";
 import { RpcFailure } from "../exchange.ts";

@@ -1,5 +1,5 @@
 // The person asks for a start in the console, which another process may serve, so the request goes through the store.
-import type { Records } from "../../store/backend.ts";
+import type { Records } from "../backend.ts";
 import { digest } from "./pins.ts";
 
 const LOOK_MS = 500;

@@ -1,20 +1,20 @@
 import type { Logger } from "pino";
-import { makeAgent, type SdkModel } from "./agent/agent.ts";
-import { protectedPaths } from "./policy/protected-paths.ts";
-import type { Config } from "./policy/schema.ts";
-import { makeMonitor } from "./monitor/monitor.ts";
-import type { Servers } from "./monitor/servers.ts";
-import type { Audit } from "./monitor/types.ts";
-import type { PlanParts } from "./plan/parts.ts";
-import { callAsPlanner, makeActionTools, makePlanTools, resultShape } from "./plan/tools.ts";
-import type { Proxy } from "./proxy.ts";
-import { makeRelease } from "./monitor/release/release.ts";
-import { makeCheckCalls } from "./tools/check-calls.ts";
-import { makeReveal } from "./tools/reveal.ts";
-import { makeShow, showToPerson } from "./tools/show.ts";
-import { makeToolset } from "./tools/toolset.ts";
-import { makeViewHandle } from "./tools/view-handle.ts";
-import type { Person } from "./store/types.ts";
+import { makeAgent, type SdkModel } from "../agent/agent.ts";
+import { protectedPaths } from "../policy/protected-paths.ts";
+import type { Config } from "../policy/schema.ts";
+import { makeMonitor } from "../monitor/monitor.ts";
+import type { Servers } from "../monitor/servers.ts";
+import type { Audit } from "../monitor/types.ts";
+import type { PlanParts } from "../plan/parts.ts";
+import { callAsPlanner, makeActionTools, makePlanTools, resultShape } from "../plan/tools.ts";
+import type { Proxy } from "../monitor/proxy.ts";
+import { makeRelease } from "../monitor/release/release.ts";
+import { makeCheckCalls } from "./check-calls.ts";
+import { makeReveal } from "./reveal.ts";
+import { makeShow, showToPerson } from "./show.ts";
+import { makeToolset } from "./toolset.ts";
+import { makeViewHandle } from "./view-handle.ts";
+import type { Person } from "../store/types.ts";
 
 export interface ProxyParts {
   readonly config: Config;

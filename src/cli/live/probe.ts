@@ -1,28 +1,16 @@
 import { pino } from "pino";
 import { loadConfig } from "../../policy/load.ts";
 import { withSavedModel } from "../../policy/saved-model.ts";
-import { openHome } from "../../home.ts";
+import { openHome } from "../../monitor/home.ts";
 import { servedTools } from "../../monitor/served-tools.ts";
-import { startServers } from "../../monitor/servers.ts";
-import type { Records } from "../../store/backend.ts";
-import { environmentOf } from "../entry.ts";
-import type { Use } from "./bypasses.ts";
-import { checkExposure } from "./exposure.ts";
-import { lastWords } from "./last-words.ts";
-import { note, type Check } from "./report.ts";
-import { checkModels, checkServers } from "./servers.ts";
-
-/** Keeps writes in memory, so that a check neither pins a server nor overwrites what a running proxy has reported. */
-export function unsaved(records: Records): Records {
-  const changed = new Map<string, unknown>();
-  const get = async <T>(key: string) => (changed.has(key) ? (changed.get(key) as T) : records.get<T>(key));
-  return {
-    get,
-    list: (prefix) => records.list(prefix),
-    update: async <T>(key: string, change: (old: T | undefined) => T | undefined) =>
-      changed.set(key, change(await get<T>(key))).get(key) as T | undefined,
-  };
-}
+import { startServers } from "../../mcp/start-servers.ts";
+import { environmentOf } from "../../setup/entry.ts";
+import type { Use } from "../../setup/doctor/bypasses.ts";
+import { checkExposure } from "../../setup/doctor/exposure.ts";
+import { lastWords } from "../../setup/doctor/last-words.ts";
+import { note, type Check } from "../../setup/doctor/report.ts";
+import { checkModels, checkServers } from "../../setup/doctor/servers.ts";
+import { unsaved } from "./servers.ts";
 
 /** Starts a config's servers as its client would, and asks them and the model whether they answer. It calls no tool. */
 export async function probe(use: Use, isForPerson: boolean): Promise<Check[]> {

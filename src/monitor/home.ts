@@ -1,12 +1,12 @@
-import { configSchema, type Config } from "./policy/schema.ts";
-import { homeFolder } from "./policy/places.ts";
-import { openAuditFile } from "./monitor/audit.ts";
-import type { Audit } from "./monitor/types.ts";
-import type { Backend } from "./store/backend.ts";
-import { eraseExpired, regularly } from "./store/erase.ts";
-import { openBackend } from "./store/open.ts";
-import { makePerson } from "./store/person.ts";
-import type { Person } from "./store/types.ts";
+import { configSchema, type Config } from "../policy/schema.ts";
+import { homeFolder } from "../policy/places.ts";
+import { openAuditFile } from "./audit.ts";
+import type { Audit } from "./types.ts";
+import type { Backend } from "../store/backend.ts";
+import { eraseExpired, regularly } from "../store/erase.ts";
+import { openBackend } from "../store/open.ts";
+import { makePerson } from "../store/person.ts";
+import type { Person } from "../store/types.ts";
 
 /** The store and the audit log, with no server started. */
 export interface Home {

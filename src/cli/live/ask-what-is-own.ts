@@ -3,32 +3,19 @@ import { localLabel, seemsToRead, summaryOf } from "../../policy/drafts.ts";
 import { addTrusted, setInConfig } from "../../policy/edit.ts";
 import { loadConfig } from "../../policy/load.ts";
 import type { Config } from "../../policy/schema.ts";
-import { kindOfSource } from "../../policy/trusted.ts";
 import { own } from "../../core/json/json.ts";
-import { elsewhereOf } from "../../policy/containers.ts";
-import { absolutePath, comparable, isFolder, realPath } from "../../policy/paths.ts";
+import { realPath } from "../../policy/paths.ts";
 import { warningFor } from "../../policy/trust-warning.ts";
 import { isTrustedSource } from "../../policy/trusted-sources.ts";
-import { agrees, say, type Ask } from "./questions.ts";
-
-/** Those that are given to a server whose pack follows `trusted`. Where a relative one starts is the client's to say. */
-export function foldersIn({ mcpServers, packs }: Config): string[] {
-  const given = Object.entries(mcpServers).flatMap(([name, server]) => {
-    const { args, cwd, disabled } = server;
-    const isFollowed = !disabled && Object.values(own(packs, name)?.tools ?? {}).some((it) => it.output?.sources);
-    return (isFollowed ? (elsewhereOf(server)?.given ?? args) : [])
-      .map((arg) => arg.replace(/^--[\w-]+=/, ""))
-      .filter((arg) => kindOfSource(arg) === "path" || cwd !== undefined)
-      .map((arg) => comparable(absolutePath(arg, cwd)));
-  });
-  return [...new Set(given)].filter((folder) => isFolder(folder) && !folder.includes("*"));
-}
+import { foldersIn } from "../../setup/init/given-folders.ts";
+import { whyDown } from "../../setup/packs/live.ts";
+import { agrees, say, type Ask } from "../../setup/init/questions.ts";
 
 async function walkThrough(ask: Ask, config: Config, file: string, server: string): Promise<void> {
   const question = `Does all that is passed to ${server} stay with you, as with a database on this machine?`;
   if (!(await agrees(ask, question))) return;
   setInConfig(file, [[["mcpServers", server, "local"], true]]);
-  const { liveServers, whyDown } = await import("../packs/live.ts");
+  const { liveServers } = await import("./servers.ts");
   const live = (await liveServers(config, server)).find(({ state }) => state.name === server);
   const down = live && whyDown(live.state);
   if (!live || down) return say(`${down ?? server}. Later, run \`sheepfold labels suggest ${server}\`.`);

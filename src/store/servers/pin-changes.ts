@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import { canonical, own, writeJson } from "../../core/json/json.ts";
 import { visible } from "../../core/text/visible.ts";
-import type { Records } from "../../store/backend.ts";
+import type { Records } from "../backend.ts";
 import { digest, pinKey, type PinRecord } from "./pins.ts";
 
 /** Past this many changed lines, the old text and the new are shown whole. */

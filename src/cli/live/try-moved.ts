@@ -3,15 +3,16 @@ import { existsSync } from "node:fs";
 import { loadConfig } from "../../policy/load.ts";
 import { mapValues, own } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { counted } from "../doctor/report.ts";
-import { environmentOf } from "../entry.ts";
-import { readDocument } from "../files.ts";
-import { objectAt } from "../formats/format.ts";
+import { counted } from "../../setup/doctor/report.ts";
+import { environmentOf } from "../../setup/entry.ts";
+import { readDocument } from "../../setup/files.ts";
+import { objectAt } from "../../setup/formats/format.ts";
 import { ENTRY } from "../../policy/client-files.ts";
-import { CLIENTS } from "../known-clients.ts";
-import { liveServers, whyDown } from "../packs/live.ts";
-import { agrees, say, type Ask } from "./questions.ts";
-import { giveBack, type Moved } from "./undo.ts";
+import { CLIENTS } from "../../setup/known-clients.ts";
+import { liveServers } from "./servers.ts";
+import { whyDown } from "../../setup/packs/live.ts";
+import { agrees, say, type Ask } from "../../setup/init/questions.ts";
+import { giveBack, type Moved } from "../../setup/init/undo.ts";
 
 /** Starts servers of one list, from its entry as the client would, and gives those that fail. It calls no tool. */
 async function failuresAmong(moved: readonly Moved[], { site, config: file }: Moved): Promise<Moved[]> {

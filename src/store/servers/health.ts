@@ -1,13 +1,12 @@
-import type { Records } from "../../store/backend.ts";
+import type { Records } from "../backend.ts";
 import { digest } from "./pins.ts";
-import type { UpstreamState } from "../../monitor/upstream-types.ts";
 
 /** How one server last stood, in whichever proxy reported last. */
 export interface Health {
   readonly config: string;
   readonly server: string;
   /** `stopped`: the proxy that reported has ended. */
-  readonly status: UpstreamState["status"] | "stopped";
+  readonly status: "starting" | "up" | "down" | "stopped";
   readonly problem?: string | undefined;
   readonly protocol?: string | undefined;
   readonly tools: number;

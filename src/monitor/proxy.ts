@@ -1,12 +1,12 @@
 import type { Logger } from "pino";
-import type { Config } from "./policy/schema.ts";
-import type { JsonObject } from "./core/json/json.ts";
-import type { Servers } from "./monitor/servers.ts";
-import type { Monitor, Outcome, Reply, Turn } from "./monitor/types.ts";
-import type { ForPlanner } from "./monitor/release/for-planner.ts";
-import type { Release } from "./monitor/release/release.ts";
-import type { Person } from "./store/types.ts";
-import type { ToolDefinition } from "./monitor/upstream-types.ts";
+import type { Config } from "../policy/schema.ts";
+import type { JsonObject } from "../core/json/json.ts";
+import type { Servers } from "./servers.ts";
+import type { Monitor, Outcome, Reply, Turn } from "./types.ts";
+import type { ForPlanner } from "./release/for-planner.ts";
+import type { Release } from "./release/release.ts";
+import type { Person } from "../store/types.ts";
+import type { ToolDefinition } from "./upstream-types.ts";
 
 /** One person's running proxy, without a transport. `app.ts` makes it; stdio, HTTP and the library serve it. */
 export interface Proxy {

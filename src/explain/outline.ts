@@ -1,4 +1,4 @@
-import { asText, isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
+import { asText, isList, isObject, type Json, type JsonObject } from "../core/json/json.ts";
 
 /** Wider than this, a table wraps in a form or a terminal, and its records are listed instead. */
 const MAX_WIDTH = 100;
