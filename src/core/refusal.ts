@@ -1,14 +1,16 @@
+import type { Words } from "./for-planner.ts";
+import { Problem } from "./problem.ts";
 import type { RuleCode } from "./rules/rules.ts";
 
 /**
  * A failure that a model may read. INVARIANT: `message`, `next` and `argument` hold only the proxy's words and the
  * caller's own. Anything else (a parser's, provider's or upstream's text) goes in `cause`, which only the person sees.
  */
-export class Refusal extends Error {
-  readonly code: string;
-  /** What to do about it. */
-  readonly next: string;
-  readonly argument: string | undefined;
+export class Refusal extends Problem {
+  declare readonly code: Words;
+  declare readonly message: Words;
+  declare readonly next: Words;
+  readonly argument: Words | undefined;
   /** The gate's rule, where one is the reason. */
   readonly rule: RuleCode | undefined;
 
@@ -18,10 +20,8 @@ export class Refusal extends Error {
     next: string,
     more: { argument?: string; rule?: RuleCode; cause?: unknown } = {},
   ) {
-    super(message, { cause: more.cause });
-    this.code = code;
-    this.next = next;
-    this.argument = more.argument;
+    super(code, message, next, more);
+    this.argument = more.argument as Words | undefined;
     this.rule = more.rule;
   }
 }

@@ -1,0 +1,14 @@
+// Text and numbers that no server's reply has touched. Each function takes its caller's word for that, so
+// test/doors/imports.test.ts lists the files that may call it.
+import type { ForPlanner } from "./for-planner.ts";
+
+const known = <T extends string | number>(it: T) => it as ForPlanner<T>;
+
+/** What the person set up: a name, path or limit in the config or the environment, or a name in the pinned tools. */
+export const fromSetup = known;
+
+/** What the caller wrote itself before any handle was expanded, or a place in that, such as a line of its plan. */
+export const fromRequest = known;
+
+/** What the person typed for the planner to read. */
+export const fromPerson = known;
