@@ -1,14 +1,14 @@
 import { isList, type JsonObject } from "../core/json/json.ts";
-import { TRUSTED } from "../core/label.ts";
 import { asRefusal } from "../core/refusal.ts";
-import { labelOf, type Args, type Labelled } from "../core/value.ts";
+import type { Args, Labelled } from "../core/value.ts";
+import { openQuery, type Job } from "../monitor/queries.ts";
 import type { Outcome, OwnTool, Scope, Turn } from "../monitor/types.ts";
 import { accounted, tooLong } from "../monitor/release/account.ts";
-import { makeAccount, type Account } from "./account.ts";
+import { makeAccount } from "./account.ts";
 import { QUERY_LLM, QUERY_LLM_STRUCTURED } from "./definitions.ts";
 import { TooLong } from "./failures.ts";
 import type { AgentParts, makeQueries } from "./query.ts";
-import { jobFromPlan, jobFromPlanner, type Job } from "./request.ts";
+import { jobFromPlan, jobFromPlanner } from "./request.ts";
 
 export type { SdkModel } from "./model.ts";
 
@@ -30,9 +30,8 @@ export function makeAgent(parts: AgentParts): Agent {
   let loading: Promise<ReturnType<typeof makeQueries>> | undefined;
   const load = () => (loading ??= import("./query.ts").then((module) => module.makeQueries(parts)));
 
-  async function run(scope: Scope, job: Job, account: Account = makeAccount()): Promise<Outcome<Labelled>> {
-    const planner = scope.context ?? (await scope.turn.person.contexts.get(scope.turn.context)).label;
-    return (await load())(scope, job, planner, account);
+  async function run(scope: Scope, job: Job): Promise<Outcome<Labelled>> {
+    return (await load())(scope, job, await openQuery(monitor, scope, job), makeAccount());
   }
 
   return {
@@ -40,9 +39,13 @@ export function makeAgent(parts: AgentParts): Agent {
       definition,
       async run(turn: Turn, args: JsonObject) {
         const job = await jobFromPlanner(monitor, turn, definition.name, args);
-        const account = makeAccount();
-        const outcome = await run({ turn, caller: "planner" }, job, account).catch(async (error: unknown) => {
-          throw error instanceof TooLong ? await tooLong(parts.config, turn, error, account.summary()) : error;
+        const scope = { turn, caller: "planner" } as const;
+        const [query, account] = [await openQuery(monitor, scope, job), makeAccount()];
+        const summary = () => query.account(account.summary());
+        const outcome = await (
+          await load()
+        )(scope, job, query, account).catch(async (error: unknown) => {
+          throw error instanceof TooLong ? await tooLong(parts.config, turn, error, summary()) : error;
         });
         if (outcome.status !== "done") return outcome;
         const { result } = outcome;
@@ -52,7 +55,7 @@ export function makeAgent(parts: AgentParts): Agent {
         const view = await release.view(turn, result, { tool: definition.name, ...options });
         return {
           status: "done",
-          result: await accounted(parts.config, turn, view, account.summary(), account.isBrowsing()),
+          result: await accounted(parts.config, turn, view, summary(), account.isBrowsing()),
         };
       },
     })),
@@ -66,8 +69,8 @@ export function makeAgent(parts: AgentParts): Agent {
     },
 
     async reply(turn, { tool, instruction, data }) {
-      const job = { tool, prompt: [instruction, "\n\n", data], label: labelOf(data.labels), tools: [] };
-      const outcome = await run({ turn, caller: "plan", context: TRUSTED }, job).catch(refused);
+      const job = { tool, isOperators: true, prompt: [instruction, "\n\n", data], tools: [] };
+      const outcome = await run({ turn, caller: "plan" }, job).catch(refused);
       // A job without a schema is answered in text.
       return outcome as Outcome<Labelled<string>>;
     },

@@ -1,9 +1,7 @@
 import type { Logger } from "pino";
-import { labelAgentAnswer } from "../core/bounded.ts";
-import { concat } from "../core/handles.ts";
-import { isPrivate, isUntrusted, join, joinAll, pickedBy, TRUSTED, type Label } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
-import { labelled, listOf, partsOf, type Labelled } from "../core/value.ts";
+import { partsOf, type Labelled } from "../core/value.ts";
+import { mayBeOutward, type Job, type Piece, type Query, type SubAgent } from "../monitor/queries.ts";
 import type { Monitor, Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
 import type { Release } from "../monitor/release/release.ts";
 import { progressNumbers } from "../monitor/release/words.ts";
@@ -15,11 +13,11 @@ import { converse, type Conversation } from "./loop.ts";
 import type { Model, ModelReply } from "./model.ts";
 import { makeModels, type ModelSources } from "./models.ts";
 import { converseInParts } from "./parts.ts";
-import { makeReader, type Piece, type Reader } from "./reader.ts";
+import { makeReader, type Reader } from "./reader.ts";
 import { makeReport, type Report } from "./report.ts";
-import { checkItemPaths, withItem, type Job } from "./request.ts";
+import { checkItemPaths, withItem } from "./request.ts";
 import { makeSpotlight } from "./spotlight.ts";
-import { defaultTools, makeToolbox, mayBeOutward, namedTools } from "./toolbox.ts";
+import { defaultTools, makeToolbox, namedTools } from "./toolbox.ts";
 
 export interface AgentParts extends ModelSources {
   readonly monitor: Monitor;
@@ -31,6 +29,7 @@ export interface AgentParts extends ModelSources {
 interface Run {
   readonly turn: Turn;
   readonly job: Job;
+  readonly query: Query;
   readonly model: Model;
   readonly tools: readonly ServedTool[];
   readonly format: AnswerFormat;
@@ -53,28 +52,34 @@ export function makeQueries(parts: AgentParts) {
     throw new Refusal("NO_AGENT_TOOLS", "This client's sampling takes no tools.", next, { argument: "tools" });
   }
 
-  async function detect({ turn, report }: Run, reader: Reader, index?: number): Promise<void> {
+  async function detect({ turn, report }: Run, subAgent: SubAgent, reader: Reader, index?: number): Promise<void> {
     if (config.detector === "off") return;
     let detector = byPatterns;
     if (config.detector === "model") {
       const model = await modelFor(turn, true);
       const onRequest = (result: ModelReply | string, ms: number) =>
-        report.request(model.name, result, ms, reader.context());
+        report.request(model.name, result, ms, subAgent.context());
       detector = byModel({ model, limits, signal: turn.signal, onRequest }, makeSpotlight("delimiters"));
     }
     for (const item of reader.untrusted) {
-      const why = await detector(item.value);
+      const why = await detector(item.text);
       if (why) report.flag(why, item, index);
     }
   }
 
+  function failed({ report, account }: Run, subAgent: SubAgent, error: unknown, index?: number): Attempt {
+    report.failed(error, index);
+    account.failed(error);
+    return { answer: subAgent.noAnswer(), error };
+  }
+
   /** One sub-agent. It shares no message, context or delimiter with any other. */
-  async function attempt(run: Run, start: Label, prompt: () => readonly Piece[], index?: number): Promise<Attempt> {
-    const { turn, job, model, format, report, account } = run;
+  async function attempt(run: Run, pieces: readonly Piece[], index?: number): Promise<Attempt> {
+    const { turn, model, format, report, account } = run;
+    const subAgent = run.query.subAgent(pieces, run.tools);
     const spotlight = makeSpotlight(config.spotlight);
-    const reader = makeReader(start, spotlight, limits.messageBytes);
+    const reader = makeReader(subAgent.context, spotlight, limits.messageBytes);
     try {
-      const pieces = prompt();
       const { content, reminder, task, data } = reader.open(pieces);
       const talk: Conversation = {
         content: await reader.transcribe(content, model, turn.signal, data),
@@ -84,43 +89,43 @@ export function makeQueries(parts: AgentParts) {
         limits,
         format,
         spotlightRule: spotlight.rule,
-        toolbox: makeToolbox(run.tools, { monitor, turn, reader, report, account }),
+        toolbox: makeToolbox(run.tools, { monitor, subAgent, reader, report, account }),
         signal: turn.signal,
-        onRequest: (result, ms) => report.request(model.name, result, ms, reader.context()),
+        onRequest: (result, ms) => report.request(model.name, result, ms, subAgent.context()),
       };
       // A prompt that is one value has no task that could be put to each part.
       const mayCut = model.readsInParts && pieces.some((piece) => typeof piece === "string");
       const value = await (mayCut ? converseInParts(talk, { task, data, spotlight }) : converse(talk));
-      const label = reader.context();
-      account.ended(label);
-      return { answer: job.schema ? labelAgentAnswer(job.schema, value, label) : labelled(value, label) };
+      return { answer: subAgent.answer(value) };
     } catch (error) {
-      report.failed(error, reader.context(), index);
-      account.ended(reader.context(), error);
-      return { answer: labelled(null, pickedBy(reader.context())), error };
+      return failed(run, subAgent, error, index);
     } finally {
-      await detect(run, reader, index).catch((error: unknown) => report.failed(error, reader.context(), index));
+      await detect(run, subAgent, reader, index).catch((error: unknown) => report.failed(error, index));
     }
   }
 
-  async function answer(run: Run, start: Label, scope: Scope): Promise<Labelled> {
+  async function attemptItem(run: Run, item: Labelled, index: number): Promise<Attempt> {
+    try {
+      return await attempt(run, withItem(run.job.prompt, item), index);
+    } catch (error) {
+      // The item lacks a part that the prompt names.
+      return failed(run, run.query.subAgent([item], []), error, index);
+    }
+  }
+
+  async function answer(run: Run, scope: Scope): Promise<Labelled> {
     const { job, turn } = run;
     if (!job.each) {
-      const result = await attempt(run, start, () => job.prompt);
+      const result = await attempt(run, job.prompt);
       if (result.error) throw result.error;
       return result.answer;
     }
-    // Which items a list holds may be private where the items are not, and an outward call would tell.
-    const ofList = job.each.labels.label;
-    const ofItem = run.tools.some(mayBeOutward) ? join(start, ofList) : start;
     const items = partsOf(job.each);
     const { maxBatches = Infinity, isEmbedded } = run.model;
     checkItemPaths(job.prompt, items);
-    // How many items fail says something of the list as well.
-    run.account.ended(join(start, ofList));
     const answers = await mapItems(
       items,
-      (item, index) => attempt(run, ofItem, () => withItem(job.prompt, item), index),
+      (item, index) => attemptItem(run, item, index),
       // A plan's progress is the plan's to report: it must only ever rise.
       {
         atOnce: isEmbedded ? 1 : Math.max(limits.eachAtOnce, Math.ceil(items.length / maxBatches)),
@@ -128,21 +133,21 @@ export function makeQueries(parts: AgentParts) {
         progress: scope.caller === "planner" ? (it) => turn.progress?.(progressNumbers(it)) : undefined,
       },
     );
-    return listOf(answers, pickedBy(join(ofList, scope.conditions ?? TRUSTED)));
+    return run.query.listOf(answers);
   }
 
-  /** `planner` is the context of whoever wrote the prompt. Throws a `Refusal`. */
-  return async function query(scope: Scope, job: Job, planner: Label, account: Account): Promise<Outcome<Labelled>> {
+  /** Throws a `Refusal`. */
+  return async function runQuery(scope: Scope, job: Job, query: Query, account: Account): Promise<Outcome<Labelled>> {
     const { turn } = scope;
     const count = job.each ? partsOf(job.each).length : 0;
     if (count > limits.eachItems) {
       const next = `Pass a slice at a time, such as [0:${limits.eachItems}].`;
       throw new Refusal("TOO_MANY_ITEMS", `each takes ${limits.eachItems} items at most.`, next, { argument: "each" });
     }
-    const report = makeReport(monitor, log, scope, job.tool);
+    const report = makeReport(monitor, log, scope, query, job.tool);
     try {
       const model = await modelFor(turn, job.each !== undefined).catch((error: unknown) => {
-        report.failed(error, TRUSTED);
+        report.failed(error);
         throw error;
       });
       const tools = toolsFor(job, model);
@@ -152,29 +157,11 @@ export function makeQueries(parts: AgentParts) {
       );
       const format = job.schema ? await structured(job.schema) : PLAIN_TEXT;
 
-      // The planner's own words may hold private facts that no label shows, and a page could have them sent on.
-      if (tools.some(mayBeOutward)) {
-        const mustAsk = isPrivate(planner) && !isUntrusted(planner);
-        const args = {
-          prompt: concat(job.prompt),
-          tools: labelled(
-            tools.map(({ name }) => name),
-            TRUSTED,
-          ),
-          ...(job.each && { each: job.each }),
-          ...(job.schema && { json_schema: labelled(job.schema, TRUSTED) }),
-        };
-        const finding = mustAsk ? ({ rule: "AGENT_OUTWARD", argument: "tools" } as const) : undefined;
-        const consent = await monitor.consent(scope, job.tool, args, finding);
-        if (consent.status !== "done") return consent;
-      }
-
-      // It is no outsider itself, so what it writes is in doubt only for what it reads.
-      const own: Label = { integrity: "untrusted", readers: null, sources: [report.source], byAgent: true, doubts: [] };
-      const start = joinAll([own, job.label, isUntrusted(planner) ? planner : TRUSTED, scope.conditions ?? TRUSTED]);
+      const consent = await query.mayUse(tools);
+      if (consent.status !== "done") return consent;
       return {
         status: "done",
-        result: await answer({ turn, job, model, tools, format, report, account }, start, scope),
+        result: await answer({ turn, job, query, model, tools, format, report, account }, scope),
       };
     } finally {
       await report.post();

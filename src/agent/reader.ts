@@ -1,19 +1,21 @@
 import { asText } from "../core/json/json.ts";
-import { isUntrusted, join, type Label } from "../core/label.ts";
-import { labelled, labelOf, type Labelled } from "../core/value.ts";
+import { isUntrusted, type Label } from "../core/label.ts";
+import { labelOf, type Labelled } from "../core/value.ts";
+import type { Piece } from "../monitor/queries.ts";
 import { failure } from "./failures.ts";
 import { detachMedia } from "./media.ts";
 import type { FilePart, Model, UserPart } from "./model.ts";
 import type { Spotlight } from "./spotlight.ts";
 
-/** A prompt, as the caller's own words and the values between them. */
-export type Piece = string | Labelled;
+export interface Untrusted {
+  readonly text: string;
+  readonly label: Label;
+}
 
-/** INVARIANT: every value reaches a sub-agent's model through its reader, so `context` covers all that it has read. */
+/** Writes values out for a sub-agent's model, with outsiders' text marked. */
 export interface Reader {
-  context(): Label;
   /** The untrusted text so far, for the detector. */
-  readonly untrusted: readonly Labelled<string>[];
+  readonly untrusted: readonly Untrusted[];
   /** The first message, the task without its data, and that data. */
   open(pieces: readonly Piece[]): { content: UserPart[]; reminder: string; task: string; data: string[] };
   /** Puts its text in place of each PDF that the model does not take, and adds that text to `data`. */
@@ -22,20 +24,23 @@ export interface Reader {
   read(item: Labelled, files: FilePart[]): string;
 }
 
-export function makeReader(start: Label, spotlight: Spotlight, maxLength: number): Reader {
-  let context = start;
+export function makeReader(context: () => Label, spotlight: Spotlight, maxLength: number): Reader {
   let room = maxLength;
-  const untrusted: Labelled<string>[] = [];
+  const untrusted: Untrusted[] = [];
+
+  function count(text: string, label: Label, fileBytes = 0): void {
+    room -= text.length + fileBytes;
+    if (room < 0) throw failure("INPUT_TOO_LONG", `The input is over limits.messageBytes (${maxLength}).`);
+    if (isUntrusted(label)) untrusted.push({ text, label });
+  }
 
   function take(item: Labelled, files: FilePart[]): { text: string; label: Label } {
     const label = labelOf(item.labels);
-    context = join(context, label);
     const attached = files.length;
     // The stored text keeps what parsing loses, such as the digits of a long number.
     const text = detachMedia(item.value, files) ?? item.text ?? asText(item.value);
-    room -= files.slice(attached).reduce((sum, { data }) => sum + (data as Uint8Array).length, text.length);
-    if (room < 0) throw failure("INPUT_TOO_LONG", `The input is over limits.messageBytes (${maxLength}).`);
-    if (isUntrusted(label)) untrusted.push({ value: text, labels: { label } });
+    const fileBytes = files.slice(attached).reduce((sum, { data }) => sum + (data as Uint8Array).length, 0);
+    count(text, label, fileBytes);
     return { text, label };
   }
 
@@ -75,12 +80,12 @@ export function makeReader(start: Label, spotlight: Spotlight, maxLength: number
       });
       if (text === undefined) continue;
       // The context already covers the value that held the file.
-      const marked = read(labelled(text, context), []);
+      count(text, context());
       data?.push(`Attachment ${index + 1}:\n${text}`);
-      sent[index] = { type: "text", text: `Attachment ${index + 1}:\n${marked}\n` };
+      sent[index] = { type: "text", text: `Attachment ${index + 1}:\n${spotlight.mark(text)}\n` };
     }
     return sent;
   }
 
-  return { context: () => context, untrusted, open, read, transcribe };
+  return { untrusted, open, read, transcribe };
 }

@@ -1,24 +1,13 @@
 import * as z from "zod";
 import { fill, handlesIn } from "../core/handles.ts";
 import { isList, isObject, parseJson, withoutLongs, type Json, type JsonObject } from "../core/json/json.ts";
-import { isUntrusted, joinAll, type Label } from "../core/label.ts";
+import { isUntrusted } from "../core/label.ts";
 import { entriesOf } from "../core/parts.ts";
 import { Refusal } from "../core/refusal.ts";
-import { labelled, labelOf, partsOf, plainArgs, type Args, type Labelled } from "../core/value.ts";
+import { labelOf, partsOf, plainArgs, type Args, type Labelled } from "../core/value.ts";
+import { piecesOf, type Job, type Piece } from "../monitor/queries.ts";
 import type { Monitor, Turn } from "../monitor/types.ts";
 import { QUERY_LLM_STRUCTURED } from "./definitions.ts";
-import type { Piece } from "./reader.ts";
-
-/** A query, whoever made it. */
-export interface Job {
-  readonly tool: string;
-  readonly prompt: readonly Piece[];
-  /** Covers the prompt, the schema and the tool list. */
-  readonly label: Label;
-  readonly schema?: JsonObject;
-  readonly tools?: readonly string[];
-  readonly each?: Labelled;
-}
 
 const EXPECTED = {
   prompt: "text that is not empty",
@@ -62,26 +51,11 @@ export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string,
   const values = new Map<string, Labelled>();
   for (const id of handlesIn(text)) values.set(id, await monitor.resolve(turn, id));
   const prompt = fill(text, (id) => values.get(id));
-  const label = joinAll(prompt.flatMap((piece) => (typeof piece === "string" ? [] : [labelOf(piece.labels)])));
 
-  if (!isGiven(list)) return { tool, prompt, label, ...options };
+  if (!isGiven(list)) return { tool, prompt, ...options };
   const each =
     typeof list === "string" ? monitor.resolve(turn, list) : monitor.expand(turn, { list }).then((it) => it["list"]);
-  return { tool, prompt, label, ...options, each: checkList(await each) };
-}
-
-/** Tells a plan's own words from the values that it put between them. */
-function piecesOf(whole: Labelled): Piece[] {
-  const { value, labels } = whole;
-  if (typeof value !== "string") return [whole];
-  if (!labels.spans) return isUntrusted(labels.label) || labels.origin ? [whole] : [value];
-  let end = 0;
-  const pieces = labels.spans.flatMap(({ from, to, label }) => {
-    const before = value.slice(end, from);
-    end = to;
-    return [before, labelled(value.slice(from, to), label)];
-  });
-  return [...pieces, value.slice(end)].filter((piece) => piece !== "");
+  return { tool, prompt, ...options, each: checkList(await each) };
 }
 
 /** From a plan's labelled arguments, in which no handle expands. The prompt may be a list of pieces. */
@@ -98,7 +72,7 @@ export function jobFromPlan(tool: string, args: Args): Job {
   return {
     tool,
     prompt: isList(prompt.value) ? partsOf(prompt).flatMap(piecesOf) : piecesOf(prompt),
-    label: joinAll([prompt, ...Object.values(rest)].map(({ labels }) => labelOf(labels))),
+    madeFrom: [prompt, ...Object.values(rest)],
     ...parseOptions(tool, plainArgs(rest)),
     each: checkList(isGiven(each?.value) ? each : undefined),
   };

@@ -1,8 +1,7 @@
-import { isObject, isTooDeep, mapValues, parseJson } from "../core/json/json.ts";
+import { isObject, isTooDeep, parseJson } from "../core/json/json.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
-import { isOutward } from "../core/tool-label.ts";
-import { labelled } from "../core/value.ts";
-import type { Monitor, ServedTool, Turn } from "../monitor/types.ts";
+import { mayBeOutward, type SubAgent } from "../monitor/queries.ts";
+import type { Monitor, ServedTool } from "../monitor/types.ts";
 import type { Account } from "./account.ts";
 import type { Toolbox } from "./loop.ts";
 import type { FilePart, ToolCall } from "./model.ts";
@@ -10,10 +9,6 @@ import type { Reader } from "./reader.ts";
 import type { Report } from "./report.ts";
 
 const isBounded = (tool: ServedTool): boolean => tool.label.access === "bounded";
-
-/** The sub-agent chooses the arguments, so one outward case is enough. */
-export const mayBeOutward = ({ label, written }: ServedTool): boolean =>
-  isOutward(label) || (written.cases ?? []).some((it) => it.input?.confidentiality === "public");
 
 export const defaultTools = (monitor: Monitor): ServedTool[] =>
   [...monitor.tools().values()].filter((tool) => isBounded(tool) && !mayBeOutward(tool));
@@ -36,18 +31,20 @@ export function namedTools(monitor: Monitor, names: readonly string[]): ServedTo
 
 interface Parts {
   readonly monitor: Monitor;
-  readonly turn: Turn;
+  readonly subAgent: SubAgent;
   readonly reader: Reader;
   readonly report: Report;
   readonly account: Account;
 }
 
-export function makeToolbox(tools: readonly ServedTool[], { monitor, turn, reader, report, account }: Parts): Toolbox {
+export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox {
+  const { monitor, subAgent, reader, report, account } = parts;
+
   function refuseUnoffered(name: string): never {
     const known = monitor.tools().get(name);
     const code = known && !isBounded(known) ? "AGENT_PRIVILEGED" : "UNKNOWN_TOOL";
     // Any other name is the model's own text, and stays out of the log.
-    report.refusedCall(known?.name ?? "(unknown)", code, reader.context());
+    report.refusedCall(known?.name ?? "(unknown)", code, subAgent.context());
     throw new Refusal(code, "That tool is not one of yours.", "Go on without it.");
   }
 
@@ -57,12 +54,7 @@ export function makeToolbox(tools: readonly ServedTool[], { monitor, turn, reade
     if (!isObject(written) || isTooDeep(written)) {
       throw new Refusal("BAD_ARGUMENTS", "The arguments are not a JSON object.", "Call it again.");
     }
-    const context = reader.context();
-    // INVARIANT: not expanded. A handle that a sub-agent writes is text, so it cannot fetch what it was not given.
-    const args = mapValues(written, (value) => labelled(value, context));
-    // Without `progress` and `relay`: nothing that a sub-agent sets off may reach the client.
-    const ownTurn = { id: turn.id, person: turn.person, context: turn.context, signal };
-    const outcome = await monitor.call({ turn: ownTurn, caller: "agent", context }, tool.name, args);
+    const outcome = await subAgent.call(tool.name, written, signal);
     if (outcome.status !== "done") throw outcome.status === "refused" ? outcome.refusal : new Error("pending");
     const { data, attachments, error } = outcome.result;
     const texts = (attachments ? [data, attachments] : [data]).map((item) => reader.read(item, files));

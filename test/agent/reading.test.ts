@@ -10,7 +10,7 @@ import { labelled } from "../../src/core/value.ts";
 
 const hidden = (value) => labelled(value, UNKNOWN);
 const open = (pieces, mode = "delimiters", most = 1e6) =>
-  makeReader(TRUSTED, makeSpotlight(mode), most).open(pieces).content;
+  makeReader(() => TRUSTED, makeSpotlight(mode), most).open(pieces).content;
 const base64 = (text) => Buffer.from(text).toString("base64");
 
 describe("the prompt", () => {

@@ -1,0 +1,150 @@
+// The labels of a query: what each of its sub-agents has read, and so what their calls and answers carry.
+// The code in agent/ talks to models. It makes no label, and gets each one from here.
+import { labelAgentAnswer } from "../core/bounded.ts";
+import { concat } from "../core/handles.ts";
+import { mapValues, type Json, type JsonObject } from "../core/json/json.ts";
+import {
+  isPrivate,
+  isUntrusted,
+  join,
+  joinAll,
+  pickedBy,
+  steeredBy,
+  TRUSTED,
+  withIntegrity,
+  type Label,
+} from "../core/label.ts";
+import { isOutward } from "../core/tool-label.ts";
+import { labelled, labelOf, listOf, type Labelled } from "../core/value.ts";
+import { newId } from "../store/ids.ts";
+import type { LabelledResult, Monitor, Outcome, Scope, ServedTool } from "./types.ts";
+
+/** A prompt, as the caller's own words and the values between them. */
+export type Piece = string | Labelled;
+
+/** A query, whoever made it. */
+export interface Job {
+  readonly tool: string;
+  readonly prompt: readonly Piece[];
+  /** For a plan's query: the arguments from which the prompt, the schema and the tool list were taken. */
+  readonly madeFrom?: readonly Labelled[];
+  /** The operator wrote the prompt, so it holds nothing that the planner knows. */
+  readonly isOperators?: boolean;
+  readonly schema?: JsonObject;
+  readonly tools?: readonly string[];
+  readonly each?: Labelled;
+}
+
+/** One sub-agent. INVARIANT: a value reaches its model only from its prompt or from `call`, so `context` covers it. */
+export interface SubAgent {
+  readonly context: () => Label;
+  /** Calls a tool with the arguments that the model wrote. */
+  call(tool: string, written: JsonObject, signal: AbortSignal): Promise<Outcome<LabelledResult>>;
+  answer(value: Json): Labelled;
+  /** The null that stands for a failed item of `each`. */
+  noAnswer(): Labelled;
+}
+
+export type Query = Awaited<ReturnType<typeof openQuery>>;
+
+/** The sub-agent chooses the arguments, so one outward case is enough. */
+export const mayBeOutward = ({ label, written }: ServedTool): boolean =>
+  isOutward(label) || (written.cases ?? []).some((it) => it.input?.confidentiality === "public");
+
+const valuesIn = (prompt: readonly Piece[]): Labelled[] => prompt.filter((piece) => typeof piece !== "string");
+const labelOfAll = (values: readonly Labelled[]): Label => joinAll(values.map(({ labels }) => labelOf(labels)));
+
+/** Tells a plan's own words from the values that it put between them. */
+export function piecesOf(whole: Labelled): Piece[] {
+  const { value, labels } = whole;
+  if (typeof value !== "string") return [whole];
+  if (!labels.spans) return isUntrusted(labels.label) || labels.origin ? [whole] : [value];
+  let end = 0;
+  const pieces = labels.spans.flatMap(({ from, to, label }) => {
+    const before = value.slice(end, from);
+    end = to;
+    return [before, labelled(value.slice(from, to), label)];
+  });
+  return [...pieces, value.slice(end)].filter((piece) => piece !== "");
+}
+
+export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
+  const { turn, caller, conditions = TRUSTED } = scope;
+  const id = caller === "planner" ? turn.id : newId("c");
+  const planner = job.isOperators ? TRUSTED : (await turn.person.contexts.get(turn.context)).label;
+  // A sub-agent is no outsider itself, so what it writes is in doubt only for what it reads.
+  const own: Label = {
+    integrity: "untrusted",
+    readers: null,
+    sources: [`${job.tool}#${id}`],
+    byAgent: true,
+    doubts: [],
+  };
+  const given = labelOfAll([...(job.madeFrom ?? []), ...valuesIn(job.prompt)]);
+  const start = joinAll([own, given, isUntrusted(planner) ? planner : TRUSTED, conditions]);
+  const ofList = job.each?.labels.label ?? TRUSTED;
+  /** Covers all that any of its sub-agents has read. */
+  let readByAny = join(start, ofList);
+
+  function subAgent(prompt: readonly Piece[], tools: readonly ServedTool[]): SubAgent {
+    // Which items a list holds may be private where the items are not, and an outward call would tell.
+    let context = tools.some(mayBeOutward) ? join(start, ofList) : start;
+    /** Its prompt and its tools' results, in order. */
+    const read: Piece[] = [];
+
+    function note(pieces: readonly Piece[]): void {
+      for (const piece of pieces) read.push(piece);
+      context = join(context, labelOfAll(valuesIn(pieces)));
+      readByAny = join(readByAny, context);
+    }
+
+    note(prompt);
+    return {
+      context: () => context,
+      async call(tool, written, signal) {
+        // INVARIANT: not expanded. A handle that a sub-agent writes is text, so it cannot fetch what it was not given.
+        const args = mapValues(written, (value) => labelled(value, context));
+        // Without `progress` and `relay`: nothing that a sub-agent sets off may reach the client.
+        const ownTurn = { id: turn.id, person: turn.person, context: turn.context, signal };
+        const outcome = await monitor.call({ turn: ownTurn, caller: "agent", context }, tool, args);
+        if (outcome.status !== "done") return outcome;
+        const { data, attachments } = outcome.result;
+        note(attachments ? [data, attachments] : [data]);
+        return outcome;
+      },
+      answer: (value) => (job.schema ? labelAgentAnswer(job.schema, value, context) : labelled(value, context)),
+      noAnswer: () => labelled(null, pickedBy(context)),
+    };
+  }
+
+  /** The planner's own words may hold private facts that no label shows, and a page could have them sent on. */
+  async function mayUse(tools: readonly ServedTool[]): Promise<Outcome<unknown>> {
+    if (!tools.some(mayBeOutward)) return { status: "done", result: null };
+    const mustAsk = isPrivate(planner) && !isUntrusted(planner);
+    const names = tools.map(({ name }) => name);
+    const args = {
+      prompt: concat(job.prompt),
+      tools: labelled(names, TRUSTED),
+      ...(job.each && { each: job.each }),
+      ...(job.schema && { json_schema: labelled(job.schema, TRUSTED) }),
+    };
+    const finding = mustAsk ? ({ rule: "AGENT_OUTWARD", argument: "tools" } as const) : undefined;
+    return monitor.consent(scope, job.tool, args, finding);
+  }
+
+  return {
+    /** Its id in the audit log. */
+    id,
+    mayUse,
+    subAgent,
+    /** Covers how the query went: whether it failed, and how. */
+    outcome: (): Label => steeredBy(readByAny),
+    /** The answers of `each`, in order. */
+    listOf: (answers: readonly Labelled[]): Labelled => listOf(answers, pickedBy(join(ofList, conditions))),
+    /** Names, codes and numbers that say how it went. Hidden text picked them, as it picks an enum's answer. */
+    account: (summary: JsonObject): Labelled<JsonObject> | undefined =>
+      Object.keys(summary).length > 0 ? labelled(summary, steeredBy(readByAny)) : undefined,
+    /** A text for the person, which may quote a model, a provider or anything that was read. */
+    notice: (text: string): Labelled<string> => labelled(text, withIntegrity(readByAny, "untrusted")),
+  };
+}
