@@ -1,6 +1,5 @@
-import { asText, isList, isObject, type Json } from "../core/json/json.ts";
+import { asText, isList, isObject, isText, type Json } from "../core/json/json.ts";
 import type { Label } from "../core/label.ts";
-import { isLong } from "../core/json/long.ts";
 import { partOf, type Labelled } from "../core/value.ts";
 
 /** A stretch of text. It has a label where it was filled in from a handle. */
@@ -88,7 +87,7 @@ function showText({ value, labels }: Labelled<string>, at: readonly number[], fr
 
 function show(item: Labelled, at: readonly number[], from: number, room: number): Shown {
   const { value, labels } = item;
-  if (typeof value === "string" && !isLong(value)) return showText({ value, labels }, at, from, room);
+  if (typeof value === "string" && isText(value)) return showText({ value, labels }, at, from, room);
   if (typeof value !== "object" || value === null)
     return { kind: "plain", at, label: labels.label, text: asText(value) };
 

@@ -40,7 +40,7 @@ export function hideSpelling(whole: Labelled, maxItems = MAX_BOUNDED_LEAVES): La
   function count(value: Json, labels: LabelTree, isItem: boolean): void {
     const { label } = labels;
     if (labels.origin || !(label.steered ?? labels.keys ?? labels.items)) return;
-    if (isList(value)) value.forEach((item, index) => count(item, labels.items?.[index] ?? { label }, true));
+    if (isList(value)) value.forEach((item, index) => count(item, labels.items?.at(index) ?? { label }, true));
     else if (isObject(value)) {
       for (const [key, part] of Object.entries(value)) count(part, labels.keys?.get(key) ?? { label }, false);
     } else {

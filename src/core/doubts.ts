@@ -4,15 +4,14 @@ import { controlOf } from "./rules/control.ts";
 import type { Call, Finding } from "./decision.ts";
 import { own } from "./json/json.ts";
 import { isAmong, isUntrusted, isWorse, join, type Integrity, type Label } from "./label.ts";
-import { rowsOf } from "./rows.ts";
+import { Rows } from "./rows.ts";
 import { labelOf, mapLabels, type Args, type Labelled, type LabelTree } from "./value.ts";
 
 export type Place = readonly (string | number)[];
 
 const partsIn = ({ keys, items }: LabelTree): LabelTree[] => [...(keys?.values() ?? new Set(items))];
 
-export const hasLongList = (tree: LabelTree): boolean =>
-  rowsOf(tree.items) !== undefined || partsIn(tree).some(hasLongList);
+export const hasLongList = (tree: LabelTree): boolean => tree.items instanceof Rows || partsIn(tree).some(hasLongList);
 
 /**
  * Puts a result down to itself, stored as `id`, and to whatever chose the request. Each part at one of `places` that has
@@ -29,11 +28,11 @@ export function attributed(labels: LabelTree, id: string, places: readonly Place
   }
   function at(tree: LabelTree, [step, ...rest]: Place, source: string): LabelTree {
     if (step === undefined) return dueTo(tree, source);
-    const part = typeof step === "string" ? tree.keys?.get(step) : tree.items?.[step];
+    const part = typeof step === "string" ? tree.keys?.get(step) : tree.items?.at(step);
     if (!part) return tree;
     return typeof step === "string"
       ? { ...tree, keys: new Map(tree.keys).set(step, at(part, rest, source)) }
-      : { ...tree, items: tree.items?.with(step, at(part, rest, source)) };
+      : { ...tree, items: tree.items?.slice().with(step, at(part, rest, source)) };
   }
   return places.reduce((tree, place, index) => at(tree, place, `${id}#${index}`), dueTo(labels, id));
 }
@@ -51,7 +50,7 @@ export const unsafeClearedValue = (item: Labelled, vouched: readonly string[]): 
 });
 
 function doubtsWorseThan(accepted: Integrity, tree: LabelTree): string[] {
-  if (rowsOf(tree.items)) return doubtsWorseThan(accepted, { label: labelOf(tree) });
+  if (tree.items instanceof Rows) return doubtsWorseThan(accepted, { label: labelOf(tree) });
   const here = isWorse(tree.label.integrity, accepted) ? (tree.label.doubts ?? []) : [];
   return [...here, ...partsIn(tree).flatMap((part) => doubtsWorseThan(accepted, part))];
 }

@@ -1,81 +1,45 @@
 // The labels of a long list. Its items mostly differ only in their readers, and a tree for each would outweigh the data.
+// So items that are otherwise alike share one tree, their form, and each keeps only its own readers.
 import { join, TRUSTED, type Label } from "./label.ts";
-import type { LabelTree } from "./value.ts";
+import type { ItemLabels, LabelTree } from "./value.ts";
 
-type Readers = readonly string[];
-
-export interface Rows {
-  /** Trees of the first items that had each form. */
-  readonly forms: readonly LabelTree[];
-  /** For each item, the position of its form. */
-  readonly formAt: readonly number[];
-  /** For each item, the JSON of what stands in place of each of `readersIn(form)`. Empty if they are the form's own. */
-  readonly readersAt: readonly string[];
-  /** The join of every label in the list. */
-  readonly all: Label;
-}
-
-/** How many of the latest forms an item is compared with. */
-const MAX_TRIED = 48;
-
-const known = new WeakMap<readonly LabelTree[], Rows>();
-export const rowsOf = (items: readonly LabelTree[] | undefined): Rows | undefined => items && known.get(items);
-
-const partsIn = ({ keys, items }: LabelTree): Iterable<LabelTree> => keys?.values() ?? items ?? [];
-
-/** Each distinct list of readers in a tree, by its JSON, with its position. */
-function readersIn(tree: LabelTree, found = new Map<string, number>(), slots = new Map<Label, number>()) {
-  const { label } = tree;
-  if (label.readers && !slots.has(label)) {
-    const text = JSON.stringify(label.readers);
-    slots.set(label, found.get(text) ?? found.set(text, found.size).size - 1);
+/** Takes a tree apart: a text that trees of one form have in common, and each distinct list of readers, as JSON. */
+function split(tree: LabelTree) {
+  const readers: string[] = [];
+  /** For each label, the position of its readers in `readers`, or -1 if it is public. */
+  const slots = new Map<Label, number>();
+  const names = new Map<Label, string>();
+  function nameOf(label: Label): string {
+    const text = label.readers && JSON.stringify(label.readers);
+    if (text && !readers.includes(text)) readers.push(text);
+    slots.set(label, text ? readers.indexOf(text) : -1);
+    names.set(label, `#${names.size}`);
+    return JSON.stringify({ ...label, readers: slots.get(label) });
   }
-  for (const part of partsIn(tree)) readersIn(part, found, slots);
-  return slots;
+  // INVARIANT: writes whatever members there are, so none that is added to a label or a tree can be dropped here.
+  function write(part: LabelTree): string {
+    let text = names.get(part.label) ?? nameOf(part.label);
+    for (const member in part) {
+      const held = part[member as keyof LabelTree];
+      if (member === "label" || held === undefined) continue;
+      text += ` ${member} `;
+      if (member === "keys") for (const [key, inner] of part.keys ?? []) text += `${key.length}:${key}${write(inner)}`;
+      else if (member === "items") for (const inner of part.items ?? []) text += write(inner);
+      else text += JSON.stringify(held);
+    }
+    return `(${text})`;
+  }
+  return { form: write(tree), readers: `[${readers.join()}]`, slots };
 }
 
 const slotsOfForms = new WeakMap<LabelTree, Map<Label, number>>();
-const slotsOf = (form: LabelTree) =>
-  slotsOfForms.get(form) ?? (slotsOfForms.set(form, readersIn(form)).get(form) as Map<Label, number>);
 
-const isSame = (a: unknown, b: unknown): boolean =>
-  a === b || (Array.isArray(a) && Array.isArray(b) && a.length === b.length && a.every((it, at) => it === b[at]));
-
-/** INVARIANT: compares whatever members there are, so none that is added to a label or a tree can be dropped here. */
-function isSameBut(a: object, b: object, ...others: string[]): boolean {
-  const [left, right] = [a, b] as [Record<string, unknown>, Record<string, unknown>];
-  for (const name in left) if (!isSame(left[name], right[name]) && !others.includes(name)) return false;
-  for (const name in right) if (right[name] !== undefined && left[name] === undefined) return false;
-  return true;
-}
-
-/** What to put in a form's slots to make this tree, if anything does. */
-function fit(form: LabelTree, tree: LabelTree): Readers[] | undefined {
-  const [slots, filled] = [slotsOf(form), [] as Readers[]];
-  const checked = new Map<Label, Label>();
-  function labelFits(a: Label, b: Label): boolean {
-    if (checked.get(a) === b) return true;
-    checked.set(a, b);
-    const slot = slots.get(a);
-    if (slot === undefined || !b.readers) return isSameBut(a, b);
-    return isSameBut(a, b, "readers") && isSame((filled[slot] ??= b.readers), b.readers);
-  }
-  function fits(a: LabelTree, b: LabelTree): boolean {
-    if (rowsOf(a.items) || a.keys?.size !== b.keys?.size || a.items?.length !== b.items?.length) return false;
-    if (!labelFits(a.label, b.label) || !isSameBut(a, b, "label", "keys", "items")) return false;
-    if (!a.keys || !b.keys) return a.items?.every((item, at) => fits(item, b.items?.[at] as LabelTree)) ?? true;
-    const names = b.keys.keys();
-    for (const [key, part] of a.keys) {
-      if (key !== names.next().value || !fits(part, b.keys.get(key) as LabelTree)) return false;
-    }
-    return !a.items;
-  }
-  return fits(form, tree) ? filled : undefined;
-}
-
-function filledIn(form: LabelTree, readers: readonly Readers[]): LabelTree {
+function withReaders(form: LabelTree, readers: readonly (readonly string[])[]): LabelTree {
+  if (!slotsOfForms.has(form)) slotsOfForms.set(form, split(form).slots);
   const made = new Map<Label, Label>();
-  for (const [label, slot] of slotsOf(form)) made.set(label, { ...label, readers: readers[slot] ?? [] });
+  for (const [label, slot] of slotsOfForms.get(form) ?? []) {
+    if (label.readers) made.set(label, { ...label, readers: readers[slot] ?? [] });
+  }
   const copy = (tree: LabelTree): LabelTree => ({
     ...tree,
     label: made.get(tree.label) ?? tree.label,
@@ -85,47 +49,66 @@ function filledIn(form: LabelTree, readers: readonly Readers[]): LabelTree {
   return copy(form);
 }
 
-/** A list whose items are made as they are read. */
-export function itemsFrom(rows: Rows): readonly LabelTree[] {
-  const { forms, formAt, readersAt } = rows;
-  function itemAt(index: number): LabelTree | undefined {
-    const [form, readers] = [forms[formAt[index] ?? -1], readersAt[index]];
-    return form && readers ? filledIn(form, JSON.parse(readers) as Readers[]) : form;
+interface Table {
+  /** The tree of the first item that had each form. */
+  readonly forms: readonly LabelTree[];
+  /** For each item, the position of its form. */
+  readonly formAt: readonly number[];
+  /** For each item, its lists of readers as JSON. Empty if they are the form's own. */
+  readonly readersAt: readonly string[];
+  /** The join of every label in the list. */
+  readonly all: Label;
+}
+
+/** Makes an item's tree when it is asked for. */
+export class Rows implements ItemLabels {
+  readonly table: Table;
+  readonly length: number;
+
+  constructor(table: Table) {
+    this.table = table;
+    this.length = table.formAt.length;
   }
-  const items = new Proxy(formAt, {
-    get: (list, key) =>
-      typeof key === "string" && /^\d+$/.test(key) ? itemAt(Number(key)) : (Reflect.get(list, key) as unknown),
-  }) as unknown as readonly LabelTree[];
-  known.set(items, rows);
-  return items;
+
+  at(index: number): LabelTree | undefined {
+    const { forms, formAt, readersAt } = this.table;
+    const [form, readers] = [forms[formAt[index] ?? -1], readersAt[index]];
+    return form && readers ? withReaders(form, JSON.parse(readers) as string[][]) : form;
+  }
+
+  slice(from?: number, to?: number): LabelTree[] {
+    return [...this.table.formAt.keys()].slice(from, to).flatMap((index) => this.at(index) ?? []);
+  }
+
+  map(change: (item: LabelTree, index: number) => LabelTree): ItemLabels {
+    const rows = gatherRows();
+    for (let index = 0; index < this.length; index++) rows.add(change(this.at(index) as LabelTree, index));
+    return rows.items();
+  }
+
+  *[Symbol.iterator](): Iterator<LabelTree> {
+    for (let index = 0; index < this.length; index++) yield this.at(index) as LabelTree;
+  }
 }
 
 /** Takes the trees of a list one by one, and keeps only what sets each apart. */
-export function gatherRows(labelOf: (tree: LabelTree) => Label) {
+export function gatherRows() {
   const [forms, formAt, readersAt] = [[] as LabelTree[], [] as number[], [] as string[]];
-  const latest: { form: LabelTree; at: number; own: string }[] = [];
+  const known = new Map<string, { at: number; readers: string }>();
   let all = TRUSTED;
   return {
     add(tree: LabelTree): void {
-      all = join(all, labelOf(tree));
-      for (const [rank, it] of latest.entries()) {
-        const filled = fit(it.form, tree);
-        if (!filled) continue;
-        const text = JSON.stringify(filled);
-        formAt.push(it.at);
-        readersAt.push(text === it.own ? "" : text);
-        if (rank > 0) latest.unshift(...latest.splice(rank, 1));
-        return;
-      }
-      latest.unshift({ form: tree, at: forms.length, own: JSON.stringify(fit(tree, tree)) ?? "" });
-      latest.length = Math.min(latest.length, MAX_TRIED);
-      formAt.push(forms.push(tree) - 1);
-      readersAt.push("");
+      const { form, readers, slots } = split(tree);
+      for (const label of slots.keys()) all = join(all, label);
+      let first = known.get(form);
+      if (!first) known.set(form, (first = { at: forms.push(tree) - 1, readers }));
+      formAt.push(first.at);
+      readersAt.push(readers === first.readers ? "" : readers);
     },
     /** An ordinary list where all are the same. */
-    items: (): readonly LabelTree[] =>
+    items: (): ItemLabels =>
       forms.length > 1 || readersAt.some(Boolean)
-        ? itemsFrom({ forms, formAt, readersAt, all })
+        ? new Rows({ forms, formAt, readersAt, all })
         : formAt.map((at) => forms[at] as LabelTree),
   };
 }

@@ -1,6 +1,6 @@
 import { isList, isObject, mapValues, own, type Json, type JsonObject } from "./json/json.ts";
 import { join, TRUSTED, type Label } from "./label.ts";
-import { gatherRows, rowsOf } from "./rows.ts";
+import { Rows } from "./rows.ts";
 
 /** Where an unmodified upstream value stood: the tool as the client names it, and a path such as `$.files[*].name`. */
 export interface Origin {
@@ -19,12 +19,20 @@ export interface Span {
   readonly label: Label;
 }
 
+/** The labels of a list's items: an array, or `Rows` for a long list. */
+export interface ItemLabels extends Iterable<LabelTree> {
+  readonly length: number;
+  at(index: number): LabelTree | undefined;
+  slice(from?: number, to?: number): LabelTree[];
+  map(change: (item: LabelTree, index: number) => LabelTree): ItemLabels;
+}
+
 /** The labels of one value: a tree that follows the value only as deep as they differ or keys may be shown. */
 export interface LabelTree {
   /** Covers a leaf. On a container it covers the structure, and every key and part that has no labels of its own. */
   readonly label: Label;
   readonly keys?: ReadonlyMap<string, LabelTree>;
-  readonly items?: readonly LabelTree[];
+  readonly items?: ItemLabels;
   /** Nobody declared this part's key, so it is data: it has the container's label, and is shown only if that may be. */
   readonly hiddenKey?: true;
   /** Present only while the value is exactly what an upstream returned. Its parts inherit it. */
@@ -70,8 +78,7 @@ export const plainArgs = (args: Args): JsonObject => mapValues(args, (arg) => ar
 
 /** The join of every label in a value. */
 export function labelOf({ label, keys, items }: LabelTree): Label {
-  const rows = rowsOf(items);
-  if (rows) return join(label, rows.all);
+  if (items instanceof Rows) return join(label, items.table.all);
   let all = label;
   let last: LabelTree | undefined;
   for (const part of keys?.values() ?? items ?? []) if (part !== last) all = join(all, labelOf((last = part)));
@@ -83,7 +90,7 @@ export function partOf({ value, labels }: Labelled, step: string | number): Labe
   const isKey = typeof step === "string";
   const part = isKey ? (isObject(value) ? own(value, step) : undefined) : isList(value) ? value[step] : undefined;
   if (part === undefined) return undefined;
-  const found = (isKey ? labels.keys?.get(step) : labels.items?.[step]) ?? { label: labels.label };
+  const found = (isKey ? labels.keys?.get(step) : labels.items?.at(step)) ?? { label: labels.label };
   if (!labels.origin) return { value: part, labels: found };
   const origin = { ...labels.origin, path: labels.origin.path + (isKey ? `.${step}` : "[*]") };
   return { value: part, labels: { ...found, origin } };
@@ -119,20 +126,20 @@ export function knownParts(item: JsonObject, keys: readonly string[], label: Lab
   return objectOf(Object.fromEntries(parts), label);
 }
 
-/** The same tree with every label changed. Items that shared a tree still do. */
+/** Items in a row that shared a tree still do. */
+export function mapItems(items: ItemLabels, change: (item: LabelTree) => LabelTree): ItemLabels {
+  let last: { from: LabelTree; to: LabelTree } | undefined;
+  return items.map((item) => (last = last?.from === item ? last : { from: item, to: change(item) }).to);
+}
+
+/** The same tree with every label changed. */
 export function mapLabels(labels: LabelTree, change: (label: Label) => Label): LabelTree {
   const { keys, items } = labels;
-  if (rowsOf(items)) {
-    const rows = gatherRows(labelOf);
-    for (const item of items ?? []) rows.add(mapLabels(item, change));
-    return { ...labels, label: change(labels.label), items: rows.items() };
-  }
-  let last: LabelTree;
   return {
     ...labels,
     label: change(labels.label),
     ...(keys && { keys: new Map([...keys].map(([key, part]) => [key, mapLabels(part, change)])) }),
-    ...(items && { items: items.map((part, at) => (last = part === items[at - 1] ? last : mapLabels(part, change))) }),
+    ...(items && { items: mapItems(items, (part) => mapLabels(part, change)) }),
   };
 }
 

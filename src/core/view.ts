@@ -82,7 +82,9 @@ export function view(id: string, item: Labelled, options: ViewOptions): View {
     for (const [index, part] of list.entries()) {
       if (index >= options.items || (room <= 0 && index > 0)) break;
       const partPath = `${path}[${first + index}]`;
-      parts.push(isOpaque ? hide(part, inherited, partPath) : show(part, labels.items?.[index] ?? inherited, partPath));
+      parts.push(
+        isOpaque ? hide(part, inherited, partPath) : show(part, labels.items?.at(index) ?? inherited, partPath),
+      );
     }
     if (parts.length < list.length) {
       const next = handleFor(id, `${path}[${first + parts.length}:${first + list.length}]`);

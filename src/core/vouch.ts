@@ -41,7 +41,7 @@ export function unsafeTrust(whole: Labelled, [step, ...rest]: readonly Step[]): 
   const changed =
     typeof step === "number"
       ? range.map((part) => unsafeTrust(part, rest))
-      : (unsafeTrust(listOf(range, labels.label), rest).items ?? []);
+      : (unsafeTrust(listOf(range, labels.label), rest).items?.slice() ?? []);
   return { ...labels, items: parts.map((part, index) => changed[index - from] ?? part.labels) };
 }
 

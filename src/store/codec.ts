@@ -1,8 +1,7 @@
-import { wrapperKey, type Json } from "../core/json/json.ts";
+import { readJson, wrapperKey, type Json } from "../core/json/json.ts";
 import type { Label } from "../core/label.ts";
-import { markLongs } from "../core/json/long.ts";
-import { LONG_JSON, parseLongJson, writeLongJson } from "../core/json/long-json.ts";
-import { itemsFrom, rowsOf } from "../core/rows.ts";
+import { LONG_JSON, parseLongJson, writeLongJson } from "./long-json.ts";
+import { Rows } from "../core/rows.ts";
 import type { Labelled, LabelTree, Origin } from "../core/value.ts";
 
 /** A label tree as stored. Labels are positions in a table, and a tree that is only a label is that position alone. */
@@ -42,17 +41,19 @@ const LONG_LIST = 2000;
 
 /** One line of JSON for the labels, then the value. A large string is stored as it is, with no escaping. */
 export function* encode({ value, labels, text, source, about }: Labelled): Generator<void, string> {
-  let isLong = false;
+  let hasLongList = false;
   const table = new Map<Label, number>();
   const at = (label: Label): number => table.get(label) ?? table.set(label, table.size).size - 1;
   function pack({ label, keys, items, hiddenKey, origin, spans }: LabelTree): Packed {
     if (!keys && !items && !hiddenKey && !origin && !spans) return at(label);
     const k = keys && [...keys].map(([key, part]) => [key, pack(part)] as const);
     const s = spans?.map((span) => [span.from, span.to, at(span.label)] as const);
-    const rows = rowsOf(items);
-    isLong ||= items !== undefined && items.length >= LONG_LIST;
+    const rows = items instanceof Rows ? items.table : undefined;
+    hasLongList ||= items !== undefined && items.length >= LONG_LIST;
     const r = rows && ([rows.forms.map(pack), rows.formAt, rows.readersAt, at(rows.all)] as const);
-    const i = rows ? undefined : items?.map((item, index) => (item === items[index - 1] ? REPEAT : pack(item)));
+    const i = rows
+      ? undefined
+      : items?.slice().map((item, index, all) => (item === all[index - 1] ? REPEAT : pack(item)));
     return { l: at(label), k, i, r, h: hiddenKey, o: origin, s };
   }
   const raw = typeof value === "string" ? value : text;
@@ -60,13 +61,13 @@ export function* encode({ value, labels, text, source, about }: Labelled): Gener
   const body = !isRaw ? "json" : typeof value === "string" ? "string" : "text";
   const key = body === "text" ? wrapperKey(value, text) : undefined;
   const header: Header = { marks: pack(labels), labels: [...table.keys()], body, key, source, about };
-  if (isLong) return `${yield* writeLongJson(header)}\n${isRaw ? raw : yield* writeLongJson(value)}`;
+  if (hasLongList) return `${yield* writeLongJson(header)}\n${isRaw ? raw : yield* writeLongJson(value)}`;
   return `${JSON.stringify(header)}\n${isRaw ? raw : JSON.stringify(value)}`;
 }
 
 /** What a plan builds may be nested more deeply than a result. */
 function* parse(text: string): Generator<void, unknown> {
-  return (text.length > LONG_JSON ? yield* parseLongJson(text) : undefined) ?? JSON.parse(markLongs(text));
+  return (text.length > LONG_JSON ? yield* parseLongJson(text) : undefined) ?? readJson(text);
 }
 
 /** It yields wherever it can pause. */
@@ -88,7 +89,7 @@ export function* decode(stored: string): Generator<void, Labelled> {
       ...at(l),
       ...(k && { keys: new Map(k.map(([key, part]) => [key, unpack(part)])) }),
       ...(i && { items: i.map((item) => (last = item === REPEAT ? last : unpack(item))) }),
-      ...(r && { items: itemsFrom({ forms: r[0].map(unpack), formAt: r[1], readersAt: r[2], all: at(r[3]).label }) }),
+      ...(r && { items: new Rows({ forms: r[0].map(unpack), formAt: r[1], readersAt: r[2], all: at(r[3]).label }) }),
       ...(h && { hiddenKey: h }),
       ...(o && { origin: o }),
       ...(s && { spans: s.map(([from, to, label]) => ({ from, to, ...at(label) })) }),

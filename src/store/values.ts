@@ -1,6 +1,6 @@
 // Values, under keys that can be destroyed. An owner's values that expire at about the same time share a key.
 import { randomBytes } from "node:crypto";
-import { LONG_JSON } from "../core/json/long-json.ts";
+import { LONG_JSON } from "./long-json.ts";
 import type { Records, Values } from "./backend.ts";
 import { decrypt, encrypt, encryptLong, KEY_BYTES } from "./cipher.ts";
 import { newId } from "./ids.ts";

@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { MAX_DEPTH, parseJson } from "../../src/core/json/json.ts";
 import { joinAll, TRUSTED, UNKNOWN } from "../../src/core/label.ts";
-import { parseLongJson, writeLongJson } from "../../src/core/json/long-json.ts";
-import { gatherRows, rowsOf } from "../../src/core/rows.ts";
+import { parseLongJson, writeLongJson } from "../../src/store/long-json.ts";
+import { gatherRows } from "../../src/core/rows.ts";
 import { joinedWith, labelOf } from "../../src/core/value.ts";
 import { decrypt, encryptLong } from "../../src/store/cipher.ts";
 import { decode, encode } from "../../src/store/codec.ts";
@@ -25,7 +25,7 @@ test("rows give back the trees that were put in, also from the store", () => {
     fc.tuple(leaf, parts).map(([own, more]) => ({ ...own, ...more })),
   );
   const property = fc.property(fc.array(tree, { maxLength: 80, size: "max" }), anyLabel, (trees, mark) => {
-    const rows = gatherRows(labelOf);
+    const rows = gatherRows();
     for (const it of trees) rows.add(it);
     const [plain, packed] = [trees, rows.items()].map((items) => ({ value: [], labels: { label: TRUSTED, items } }));
     for (const { labels } of [packed, atOnce(decode(atOnce(encode(packed))))]) {
@@ -38,6 +38,18 @@ test("rows give back the trees that were put in, also from the store", () => {
     expect([...joinedWith(packed, mark).labels.items]).toEqual(joinedWith(plain, mark).labels.items);
   });
   fc.assert(property, { ...SEEDED, numRuns: 150 });
+});
+
+test("rows as format 2 stored them open whole", () => {
+  const label = (integrity, ...readers) => ({ integrity, readers, sources: ["t#c"] });
+  const labels = [label("untrusted", "a"), label("constrained", "a"), label("untrusted"), label("constrained")];
+  const marks = '{"l":3,"r":[[{"l":1,"k":[["from",0]]}],[0,0],["","[[\\"b\\"]]"],2]}';
+  const stored = `{"marks":${marks},"labels":${JSON.stringify(labels)},"body":"json"}\n[{"from":"a"},{"from":"b"}]`;
+  const mail = (from) => ({
+    label: label("constrained", from),
+    keys: new Map([["from", { label: label("untrusted", from) }]]),
+  });
+  expect([...atOnce(decode(stored)).labels.items]).toEqual([mail("a"), mail("b")]);
 });
 
 test("each item of a long list is labelled as it would be alone, in a few forms", () => {
@@ -58,7 +70,7 @@ test("each item of a long list is labelled as it would be alone, in a few forms"
   expect(alone[7].label.readers).toEqual(["s7@x.example", "ann@x.example", "t7@x.example"]);
   expect([[...lists.get("long").items], [...lists.get("short").items]]).toEqual([alone, alone.slice(0, 200)]);
   expect(lists.get("long").label.readers).toEqual(joinAll(alone.map(({ label }) => label)).readers);
-  expect(rowsOf(lists.get("long").items).forms.length).toBeLessThan(3);
+  expect(lists.get("long").items.table.forms.length).toBeLessThan(3);
 });
 
 test("JSON that is parsed in stretches is the same value, or is refused as well", () => {

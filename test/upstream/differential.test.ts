@@ -4,7 +4,7 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { widen } from "../../src/core/json/widen.ts";
+import { widen } from "../../src/monitor/release/widen.ts";
 import { compile } from "../../src/policy/validator.ts";
 import { ERAS, TRUSTED_TOOLS } from "../server/wire.ts";
 import { connect, scratch } from "../support/proxy.ts";

@@ -7,6 +7,9 @@ export interface JsonObject {
 
 export const isList = (value: unknown): value is readonly Json[] => Array.isArray(value);
 
+/** A string, but not one that stands for a long number. */
+export const isText = (value: unknown): boolean => typeof value === "string" && !isLong(value);
+
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
@@ -22,15 +25,19 @@ export function mapValues<A, B>(record: Readonly<Record<string, A>>, change: (va
 }
 
 /** For JSON that leaves the proxy: long numbers are numbers again. */
-export const writeJson = (value: unknown, indent?: number): string => unmarkLongs(JSON.stringify(value, null, indent));
+export const writeJson = (value: unknown, indent?: number, onlyKeys?: string[]): string =>
+  unmarkLongs(JSON.stringify(value, onlyKeys, indent));
+
+/** As `JSON.parse`, but a long number keeps its digits. */
+export const readJson = (text: string): Json => JSON.parse(markLongs(text)) as Json;
 
 /** A value as it reads inside a longer string. */
-export const asText = (value: Json): string => (typeof value === "string" && !isLong(value) ? value : writeJson(value));
+export const asText = (value: Json): string => (isText(value) ? (value as string) : writeJson(value));
 
 /** The value that the text encodes, or undefined. The parser's message is dropped because it quotes the text. */
 export function parseJson(text: string): Json | undefined {
   try {
-    return JSON.parse(markLongs(text)) as Json;
+    return readJson(text);
   } catch {
     return undefined;
   }

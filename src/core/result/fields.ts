@@ -19,7 +19,7 @@ import { isLong, nearest } from "../json/long.ts";
 import { gatherRows } from "../rows.ts";
 import type { Shape } from "./shape.ts";
 import type { FieldLabel, OutputLabel } from "../tool-label.ts";
-import { labelOf, type LabelTree } from "../value.ts";
+import type { LabelTree } from "../value.ts";
 
 export interface Labelling {
   readonly output: OutputLabel;
@@ -70,7 +70,7 @@ function isAlike(a: LabelTree, b: LabelTree): boolean {
     const [otherKey, other] = others?.next().value ?? [];
     if (key !== otherKey || !other || !isAlike(part, other)) return false;
   }
-  return a.items?.every((item, index) => isAlike(item, b.items?.[index] as LabelTree)) ?? true;
+  return a.items?.slice().every((item, index) => isAlike(item, b.items?.at(index) as LabelTree)) ?? true;
 }
 
 /** Whether outsiders write any of a result. If so they may write keys too, and only declared keys are shown. */
@@ -198,7 +198,7 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
   }
 
   function* labelRows(list: readonly Json[], shapesAt: (index: number) => readonly Shape[], here: Claim) {
-    const rows = gatherRows(labelOf);
+    const rows = gatherRows();
     let ofItems = TRUSTED;
     for (const [index, item] of list.entries()) {
       const labels = labelPart(item, shapesAt(index), here);

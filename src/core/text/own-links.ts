@@ -1,6 +1,6 @@
 // The links in a text, as values of their own. docs/asking-less.md has the argument.
 import { isPrivate, pickedBy, type Label } from "../label.ts";
-import { listOf, partOf, type Labelled, type LabelTree } from "../value.ts";
+import { listOf, mapItems, partOf, type Labelled, type LabelTree } from "../value.ts";
 
 /** A choice among this many says two digits at most, which the planner can say anyway. */
 const MAX_LINKS = 100;
@@ -55,11 +55,10 @@ export const isLinkAsItStood = ({ value, labels }: Labelled): boolean =>
 export function chosenBy(labels: LabelTree, label: Label): LabelTree {
   if (!isPrivate(label)) return labels;
   const { origin, keys, items } = labels;
-  let last: LabelTree;
   return {
     ...labels,
     ...(origin && { origin: { ...origin, isPlain: undefined } }),
     ...(keys && { keys: new Map([...keys].map(([key, part]) => [key, chosenBy(part, label)])) }),
-    ...(items && { items: items.map((part, at) => (last = part === items[at - 1] ? last : chosenBy(part, label))) }),
+    ...(items && { items: mapItems(items, (part) => chosenBy(part, label)) }),
   };
 }

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { isObject, parseJson, writeJson, type Json } from "../../core/json/json.ts";
-import { LONG_JSON, parseLongJson } from "../../core/json/long-json.ts";
+import { LONG_JSON, parseLongJson } from "../../store/long-json.ts";
 import { inTurns } from "../../store/turns.ts";
 import { asFault, Fault, malformed, tooLarge, type Connection, type Host } from "./connection.ts";
 import { handshake } from "./handshake.ts";

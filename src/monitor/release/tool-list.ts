@@ -1,6 +1,6 @@
 import { describedWithoutModel } from "../../agent/definitions.ts";
 import type { JsonObject } from "../../core/json/json.ts";
-import { widen } from "../../core/json/widen.ts";
+import { widen } from "./widen.ts";
 import type { ServedTool } from "../types.ts";
 import type { ToolDefinition } from "../upstream-types.ts";
 import type { ForPlanner } from "./for-planner.ts";

@@ -1,7 +1,6 @@
 // A stored value becomes text wherever a tool takes only text.
 import { concat, textOf } from "../../core/handles.ts";
-import { isList, isObject, mapValues, own, type JsonObject } from "../../core/json/json.ts";
-import { isLong } from "../../core/json/long.ts";
+import { isList, isObject, isText, mapValues, own, type JsonObject } from "../../core/json/json.ts";
 import { branches, declaredItems } from "../../core/json/subschemas.ts";
 import { listOf, objectOf, partOf, type Args, type Labelled } from "../../core/value.ts";
 
@@ -25,7 +24,7 @@ function asText(item: Labelled): Labelled {
 
 function asDeclared(item: Labelled, root: JsonObject, schemas: readonly JsonObject[]): Labelled {
   const { value, labels, holes } = item;
-  if (typeof value === "string" && !isLong(value)) return item;
+  if (isText(value)) return item;
   if (takesOnlyText(schemas)) return asText(item);
   if (!holes) return item;
   // INVARIANT: each part keeps the labels that it has now. `holes` gives only text.

@@ -1,7 +1,13 @@
-import { isObject, isTooDeep, wrapperKey, type Json, type JsonObject } from "../../core/json/json.ts";
+import {
+  isObject,
+  isText as isPlainText,
+  isTooDeep,
+  wrapperKey,
+  type Json,
+  type JsonObject,
+} from "../../core/json/json.ts";
 import { isUntrusted, join, withIntegrity, type Label } from "../../core/label.ts";
-import { isLong } from "../../core/json/long.ts";
-import { LONG_JSON, parseLongJson } from "../../core/json/long-json.ts";
+import { LONG_JSON, parseLongJson } from "../../store/long-json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { isMixed, labelResult, worstOf } from "../../core/result/fields.ts";
 import { shapeOf, type Shape } from "../../core/result/shape.ts";
@@ -82,8 +88,8 @@ function dataIn(result: JsonObject): { value: Json; text?: string } {
     return { value: structured, ...(wrapperKey(structured, text) !== undefined && { text }) };
   const value = jsonIn(text) ?? text;
   // A number that does not survive parsing, such as a long id, stays as it was written.
-  if (isLong(value) || (typeof value === "number" && String(value) !== text.trim())) return { value: text };
-  return typeof value === "string" ? { value } : { value, text };
+  if (typeof value === "number" && String(value) !== text.trim()) return { value: text };
+  return typeof value === "string" ? { value: isPlainText(value) ? value : text } : { value, text };
 }
 
 /** The same for a long list or object in the text, which is parsed while other calls get their turns. */

@@ -1,5 +1,5 @@
 // Everything that a plan can name. INVARIANT: these are maps, so "constructor" is one more unknown name.
-import { isLong } from "../../core/json/long.ts";
+import { isText } from "../../core/json/json.ts";
 import { toList, toText } from "../runtime/convert.ts";
 import { makeError } from "../runtime/machine.ts";
 import { Dict, isPrimitive, List, Moment, Pattern, Table, UNDEFINED, Value } from "../runtime/values.ts";
@@ -30,7 +30,7 @@ const METHODS = {
 };
 
 function methodsOf(raw: Raw): ReadonlyMap<string, Native> | undefined {
-  if (typeof raw === "string") return isLong(raw) ? METHODS.long : METHODS.string;
+  if (typeof raw === "string") return isText(raw) ? METHODS.string : METHODS.long;
   if (raw instanceof List) return METHODS.list;
   if (raw instanceof Dict) return METHODS.dict;
   if (raw instanceof Table) return raw.isSet ? METHODS.set : METHODS.map;

@@ -1,6 +1,5 @@
 // The functions of Object, Array and JSON.
-import { isTooDeep, MAX_DEPTH, type Json } from "../../core/json/json.ts";
-import { markLongs, unmarkLongs } from "../../core/json/long.ts";
+import { isTooDeep, MAX_DEPTH, readJson, writeJson } from "../../core/json/json.ts";
 import { labelled } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "../runtime/budget.ts";
 import { toList, toNumber, toPrimitive, toText } from "../runtime/convert.ts";
@@ -68,9 +67,7 @@ const stringify: Native = (m, args) => {
   const { item, taint } = exportValue(m, value, { dropTables: true });
   const all = join(join(taint, kept.taint), indent.taint);
   if (isAbsent(value)) return uncertain(undefined, all);
-  const text = risky(m, CLEAN, () =>
-    unmarkLongs(JSON.stringify(item.value, kept.item.value as null, indent.raw as number)),
-  );
+  const text = risky(m, CLEAN, () => writeJson(item.value, indent.raw as number, kept.item.value as string[]));
   m.budget.allowText(text.length);
   m.budget.scan(text.length);
   // The text is put together from every part, so any part that was steered counts as a condition.
@@ -89,7 +86,7 @@ const parse: Native = (m, args) => {
   if (args.length > 1 && isCallable(arg(args, 1).raw)) throw typeError();
   m.budget.scan(text.raw.length * 4);
   m.budget.spend((mostParts(text.raw) * STEPS_PER_PART) / 2);
-  const json = risky(m, text.taint, () => JSON.parse(markLongs(text.raw)) as Json);
+  const json = risky(m, text.taint, () => readJson(text.raw));
   if (isTooDeep(json)) throw tooDeep();
   return wrap(labelled(json, text.taint), m.flow.era).through(picked(text.taint));
 };

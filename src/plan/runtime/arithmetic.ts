@@ -1,4 +1,5 @@
 // The operators on numbers. INVARIANT: with a long number as an operand, a whole result is exact or the plan stops.
+import { isText } from "../../core/json/json.ts";
 import { asLong, digitsOf, isLong, nearest } from "../../core/json/long.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Primitive } from "./values.ts";
@@ -72,7 +73,19 @@ function onLong(operator: string, a: Primitive, b: Primitive): Primitive {
   return numberOf(digits);
 }
 
-const isText = (raw: Primitive): boolean => typeof raw === "string" && !isLong(raw);
+/** A number as a plan's source spells it. */
+export const numberIn = (source: string, value: number): Primitive =>
+  Number.isSafeInteger(value) ? value : (asLong(source) ?? value);
+
+/** As `typeof`. */
+export const typeOf = (raw: unknown): string => typeof nearest(raw);
+
+/** As `==`. */
+export function isLooselyEqual(a: unknown, b: unknown): boolean {
+  const [x, y] = isLong(a) || isLong(b) ? [a, b].map((it) => (isText(it) ? numberOf(it as string) : it)) : [a, b];
+  // oxlint-disable-next-line eqeqeq -- this is the operator being interpreted
+  return x == y;
+}
 
 /** Any operator above. For `+`, neither operand is text. */
 export function compute(operator: string, a: Primitive, b: Primitive): Primitive {

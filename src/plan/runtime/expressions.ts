@@ -1,6 +1,6 @@
 import type * as js from "acorn";
 import { concat as concatText } from "../../core/handles.ts";
-import { asLong } from "../../core/json/long.ts";
+import { numberIn } from "./arithmetic.ts";
 import type { Labelled } from "../../core/value.ts";
 import { GLOBALS, KINDS } from "../library/index.ts";
 import { patternLiteral } from "../library/patterns.ts";
@@ -18,8 +18,7 @@ export const CUT_SHORT = new Value(undefined);
 
 function literal(m: Machine, node: js.Literal): Value {
   if (node.regex) return patternLiteral(m, node.regex.pattern, node.regex.flags);
-  if (typeof node.value === "number")
-    return new Value(Number.isSafeInteger(node.value) ? node.value : (asLong(node.raw ?? "") ?? node.value));
+  if (typeof node.value === "number") return new Value(numberIn(node.raw ?? "", node.value));
   const handle = m.handles.get(node);
   return handle ? wrap(handle, m.flow.era) : new Value(node.value as Primitive);
 }

@@ -1,5 +1,5 @@
 // Reading and writing the parts of a value.
-import { isLong } from "../../core/json/long.ts";
+import { isText } from "../../core/json/json.ts";
 import { toNumber, toPrimitive, toText } from "./convert.ts";
 import { rangeError, typeError } from "./errors.ts";
 import type { Machine } from "./machine.ts";
@@ -48,7 +48,7 @@ export function getMember(m: Machine, owner: Value, key: string | number, keyTai
   }
   if (isNullish(owner)) throw typeError();
   const taint = join(owner.taint, keyTaint);
-  if (typeof owner.raw !== "string" || isLong(owner.raw)) return new Value(undefined, taint);
+  if (typeof owner.raw !== "string" || !isText(owner.raw)) return new Value(undefined, taint);
   if (key === "length") return new Value(owner.raw.length, taint, picked(join(owner.via, keyTaint)));
   m.budget.scan(Math.min(owner.raw.length, 4096));
   return uncertain(owner.raw[indexOf(key) ?? -1], taint);
@@ -103,7 +103,7 @@ export function deleteMember(m: Machine, owner: Value, key: Key): void {
 /** A value's own keys and parts, and a label that covers which there are. */
 export function entriesOf(m: Machine, owner: Value): { entries: [Value<string>, Value][]; extent: Taint } {
   const { raw } = owner;
-  if (typeof raw === "string" && !isLong(raw)) {
+  if (typeof raw === "string" && isText(raw)) {
     m.budget.handle(raw.length);
     const entry = (letter: string, at: number): [Value<string>, Value] => [
       new Value(String(at)),

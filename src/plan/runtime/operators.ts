@@ -1,6 +1,6 @@
 import type { BinaryOperator, UnaryOperator } from "acorn";
-import { isLong, nearest } from "../../core/json/long.ts";
-import { compute, numberOf } from "./arithmetic.ts";
+import { isText } from "../../core/json/json.ts";
+import { compute, isLooselyEqual, numberOf, typeOf } from "./arithmetic.ts";
 import { concat, toOperand, toPrimitive, toText } from "./convert.ts";
 import { typeError } from "./errors.ts";
 import type { Machine } from "./machine.ts";
@@ -12,8 +12,6 @@ function read(m: Machine, a: Raw, b: Raw): void {
   if (typeof a === "string") m.budget.scan(a.length);
   if (typeof b === "string") m.budget.scan(b.length);
 }
-
-const isText = (raw: Raw): boolean => typeof raw === "string" && !isLong(raw);
 
 function add(m: Machine, left: Value, right: Value): Value {
   const hasText = [left, right].some(({ raw }) => isText(raw) || !isPrimitive(raw));
@@ -32,10 +30,7 @@ function looselyEqual(m: Machine, left: Value, right: Value): Value<boolean> {
   const converts = isPrimitive(left.raw) !== isPrimitive(right.raw) && !isNullish(left) && !isNullish(right);
   const [a, b] = converts ? [toPrimitive(m, left), toPrimitive(m, right)] : [left, right];
   read(m, a.raw, b.raw);
-  const hasLong = isLong(a.raw) || isLong(b.raw);
-  const [x, y] = hasLong ? [a, b].map(({ raw }) => (isText(raw) ? numberOf(raw as string) : raw)) : [a.raw, b.raw];
-  // oxlint-disable-next-line eqeqeq -- this is the operator being interpreted
-  return new Value(x == y, join(a.taint, b.taint));
+  return new Value(isLooselyEqual(a.raw, b.raw), join(a.taint, b.taint));
 }
 
 export function binary(m: Machine, operator: BinaryOperator, left: Value, right: Value): Value {
@@ -68,7 +63,7 @@ export function unary(m: Machine, operator: UnaryOperator, operand: Value): Valu
   if (operator === "!") return new Value(!operand.raw, operand.taint);
   if (operator === "void") return new Value(undefined);
   if (operator === "typeof")
-    return new Value(isCallable(operand.raw) ? "function" : typeof nearest(operand.raw), operand.taint);
+    return new Value(isCallable(operand.raw) ? "function" : typeOf(operand.raw), operand.taint);
   const { raw, taint } = toOperand(m, operand);
   read(m, raw, undefined);
   return new Value(operator === "+" ? numberOf(raw) : compute(operator === "-" ? "*" : "^", raw, -1), taint);

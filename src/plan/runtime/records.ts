@@ -1,6 +1,6 @@
 // `partOf`, for long lists. Records that share their labels share their parts' labels too, origins included.
 import { own, type Json, type JsonObject } from "../../core/json/json.ts";
-import { rowsOf } from "../../core/rows.ts";
+import { Rows } from "../../core/rows.ts";
 import { partOf, type Labelled, type LabelTree } from "../../core/value.ts";
 
 export function* itemsOf(list: Labelled): Generator<Labelled, void> {
@@ -8,7 +8,7 @@ export function* itemsOf(list: Labelled): Generator<Labelled, void> {
   let labels: LabelTree | undefined;
   for (const [index, value] of (list.value as readonly Json[]).entries()) {
     // Rows make a tree each time that one is read.
-    const isShared = labels && !rowsOf(items) && items?.[index] === items?.[index - 1];
+    const isShared = labels && !(items instanceof Rows) && items?.at(index) === items?.at(index - 1);
     if (!labels || !isShared) ({ labels } = partOf(list, index) as Labelled);
     yield { value, labels };
   }

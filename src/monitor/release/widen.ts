@@ -1,7 +1,7 @@
 // Adds only `anyOf`, one `type` and `pattern`, which every provider takes. Gemini takes no list of types, and on Vertex
 // nothing beside an `anyOf`, so a schema moves whole into the first branch.
-import { isList, isObject, type Json, type JsonObject } from "./json.ts";
-import { BY_NAME, COMBINERS, mapSubschemas, OF_PARTS, target } from "./subschemas.ts";
+import { isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
+import { BY_NAME, COMBINERS, mapSubschemas, OF_PARTS, target } from "../../core/json/subschemas.ts";
 
 // llama.cpp turns schemas into a grammar, and refuses the whole request if a pattern is not anchored at both ends.
 const WHOLE_HANDLE = { type: "string", pattern: "^\\{\\{h_.+\\}\\}$" };

@@ -1,5 +1,5 @@
 // Reads and writes long JSON a stretch at a time. The reader only finds the commas to cut at: JSON.parse reads, and judges, every stretch.
-import { isObject, MAX_DEPTH, parseJson, type Json } from "./json.ts";
+import { isObject, MAX_DEPTH, parseJson, type Json } from "../core/json/json.ts";
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = [34, 92, 44, 58];
 /** A shorter text takes a few milliseconds, and is parsed at once. */

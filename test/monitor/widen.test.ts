@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { widen } from "../../src/core/json/widen.ts";
+import { widen } from "../../src/monitor/release/widen.ts";
 import { compile } from "../../src/policy/validator.ts";
 
 const HANDLE = "{{h_aaaaaaaaaaaa.a}}";
