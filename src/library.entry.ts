@@ -6,6 +6,7 @@ import { homeFolder } from "./policy/places.ts";
 import type { Config } from "./policy/schema.ts";
 import { isObject, mapValues, own } from "./core/json/json.ts";
 import { Refusal } from "./core/refusal.ts";
+import { Problem } from "./core/problem.ts";
 import type * as Api from "./library/api.ts";
 import { libraryBackend } from "./library/backend.ts";
 import { callTool } from "./library/calls.ts";
@@ -36,7 +37,7 @@ function checkClients({ mcpServers }: Config, clients: Api.Options["clients"] = 
     const isSupplied = server?.type === "supplied" && server.command === undefined && server.url === undefined;
     if (isSupplied === Object.hasOwn(clients, name)) continue;
     const problem = isSupplied ? "has no client" : 'needs an entry with "type": "supplied", and no command or URL';
-    throw new Refusal("BAD_CONFIG", `The server "${name}" ${problem}.`, "Make `clients` and `mcpServers` agree.");
+    throw new Problem("BAD_CONFIG", `The server "${name}" ${problem}.`, "Make `clients` and `mcpServers` agree.");
   }
 }
 

@@ -1,5 +1,7 @@
 import { describeUnset } from "../policy/variables.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
+import { fixed, words, type Words } from "../core/for-planner.ts";
+import { fromSetup } from "../core/known-words.ts";
 
 const CAUSE = "The person can read the cause in `sheepfold console`.";
 const SMALLER = "Pass a smaller part of the handle, or use `each` over a list.";
@@ -8,9 +10,7 @@ const SMALLER = "Pass a smaller part of the handle, or use `each` over a list.";
 const FAILURES = {
   NO_MODEL: [
     "No model is set up for the sub-agent.",
-    "Ask the person to choose one with `sheepfold model`, or under Model in the Sheepfold console; it needs no API " +
-      'key. A config may also have its own "model", with a "provider" and a "name". ' +
-      "Until then use run_plan, show, and one reveal for all the handles.",
+    words`Ask the person to choose one with \`sheepfold model\`, or under Model in the Sheepfold console; it needs no API key. A config may also have its own "model", with a "provider" and a "name". Until then use run_plan, show, and one reveal for all the handles.`,
   ],
   MODEL_NOT_DOWNLOADED: [
     "The embedded model has not been downloaded, which needs the person's consent.",
@@ -55,14 +55,16 @@ export function failure(code: FailureCode, cause?: string): Refusal {
 }
 
 /** `INPUT_TOO_LONG`, where the size is known. The size depends on hidden text, so it is not in the message. */
-export class TooLong extends Refusal {
+export class TooLong extends Refusal<"INPUT_TOO_LONG", Words, Words> {
   readonly tokens: number;
   readonly most: number;
   isAfterTools = false;
 
   constructor(tokens: number, most: number) {
     const [message, next] = FAILURES.INPUT_TOO_LONG;
-    super("INPUT_TOO_LONG", message, next, { cause: `About ${tokens} tokens, where the limit is ${most}.` });
+    super("INPUT_TOO_LONG", fixed(message), fixed(next), {
+      cause: `About ${tokens} tokens, where the limit is ${most}.`,
+    });
     this.tokens = tokens;
     this.most = most;
   }
@@ -70,7 +72,7 @@ export class TooLong extends Refusal {
 
 /** The names come from the person's config, so the planner may read them. */
 export function modelUnset(names: readonly string[]): Refusal {
-  const message = `The sub-agent's model cannot be used: ${describeUnset(names)}.`;
+  const message = words`The sub-agent's model cannot be used: ${fromSetup(describeUnset(names))}.`;
   return new Refusal(
     "NO_MODEL",
     message,
@@ -80,9 +82,9 @@ export function modelUnset(names: readonly string[]): Refusal {
 
 /** It names the variable and never its value, which may hold a credential. */
 export function addressInEnvironment(variable: string, usual: string): Refusal {
-  const message =
-    `The sub-agent's model cannot be used: ${variable} is set, but only the config may choose the address. ` +
-    `Give the model a "baseURL" (the provider's own is ${usual}), or unset ${variable}.`;
+  const name = fromSetup(variable);
+  const fault = words`The sub-agent's model cannot be used: ${name} is set, but only the config may choose the address.`;
+  const message = words`${fault} Give the model a "baseURL" (the provider's own is ${fromSetup(usual)}), or unset ${name}.`;
   return new Refusal("NO_MODEL", message, "Ask the person to do that, and to restart Sheepfold.");
 }
 

@@ -1,6 +1,8 @@
 import type { Logger } from "pino";
 import { Refusal } from "../core/refusal.ts";
 import { partsOf, type Labelled } from "../core/value.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup } from "../core/known-words.ts";
 import { mayBeOutward, type Job, type Piece, type Query, type SubAgent } from "../monitor/queries.ts";
 import type { Monitor, Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
 import type { Release } from "../monitor/release/release.ts";
@@ -141,8 +143,10 @@ export function makeQueries(parts: AgentParts) {
     const { turn } = scope;
     const count = job.each ? partsOf(job.each).length : 0;
     if (count > limits.eachItems) {
-      const next = `Pass a slice at a time, such as [0:${limits.eachItems}].`;
-      throw new Refusal("TOO_MANY_ITEMS", `each takes ${limits.eachItems} items at most.`, next, { argument: "each" });
+      const next = words`Pass a slice at a time, such as [0:${fromSetup(limits.eachItems)}].`;
+      throw new Refusal("TOO_MANY_ITEMS", words`each takes ${fromSetup(limits.eachItems)} items at most.`, next, {
+        argument: "each",
+      });
     }
     const report = makeReport(monitor, log, scope, query, job.tool);
     try {

@@ -14,7 +14,7 @@ const EXPECTED = {
   json_schema: "a JSON Schema object",
   tools: "a list of tool names",
   each: "a handle to a list, such as {{h_x.messages}}, or to an object, whose items are { key, value }",
-};
+} as const;
 
 const bad = (argument: keyof typeof EXPECTED) =>
   new Refusal("BAD_ARGUMENTS", `${argument} must be ${EXPECTED[argument]}.`, "Correct it and call again.", {
@@ -62,7 +62,7 @@ export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string,
 export function jobFromPlan(tool: string, args: Args): Job {
   const { prompt, each, ...rest } = args;
   if (!prompt || !isGiven(prompt.value)) throw bad("prompt");
-  for (const argument of ["json_schema", "tools"]) {
+  for (const argument of ["json_schema", "tools"] as const) {
     const given = rest[argument];
     // An outsider who wrote the options of an enum could speak to the planner through the answer.
     if (given && isUntrusted(labelOf(given.labels))) {

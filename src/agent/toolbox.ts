@@ -1,5 +1,7 @@
 import { isObject, isTooDeep, parseJson } from "../core/json/json.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromRequest, fromSetup } from "../core/known-words.ts";
 import { mayBeOutward, type SubAgent } from "../monitor/queries.ts";
 import type { Monitor, ServedTool } from "../monitor/types.ts";
 import type { Account } from "./account.ts";
@@ -22,8 +24,8 @@ export function namedTools(monitor: Monitor, names: readonly string[]): ServedTo
     const allowed = [...served.values()].filter(isBounded).map((it) => it.name);
     throw new Refusal(
       tool ? "AGENT_PRIVILEGED" : "UNKNOWN_TOOL",
-      `tools[${names.indexOf(name)}] is not a tool that a sub-agent may use: it only reads.`,
-      `Make other calls yourself, passing the answer's handle. It may use: ${allowed.join(", ") || "none"}.`,
+      words`tools[${fromRequest(names.indexOf(name))}] is not a tool that a sub-agent may use: it only reads.`,
+      words`Make other calls yourself, passing the answer's handle. It may use: ${fromSetup(allowed.join(", ") || "none")}.`,
       { argument: "tools" },
     );
   });

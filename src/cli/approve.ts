@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { questionFor, sourceText } from "../explain/question.ts";
 import type { Choice } from "../store/types.ts";
 import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
@@ -32,7 +32,7 @@ async function vouchedAmong(all: readonly Source[]): Promise<Source[]> {
   }
   terminal.close();
   if (read.length > 0 || all.length === 0) return read;
-  throw new Refusal("NOT_READ", "You vouched for nothing, so the call still waits.", "Allow it once, or deny it.");
+  throw new Problem("NOT_READ", "You vouched for nothing, so the call still waits.", "Allow it once, or deny it.");
 }
 
 /** Shows the question, and whatever the choice vouches for. Gives the sources that the person has read. */

@@ -1,5 +1,5 @@
 import { parseArgs, type ParseArgsConfig } from "node:util";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 
 /** Each file in this folder that `main.ts` names exports one of these as `run`. It returns the exit status. */
 export type Command = (argv: string[]) => Promise<number>;
@@ -15,7 +15,7 @@ export function readFlags<const T extends Options>(argv: string[], options: T) {
   }
 }
 
-export const usageError = (message: string): Refusal => new Refusal("USAGE", message, "See `sheepfold --help`.");
+export const usageError = (message: string): Problem => new Problem("USAGE", message, "See `sheepfold --help`.");
 
 export const print = (line = ""): void => void process.stdout.write(`${line}\n`);
 
@@ -24,5 +24,5 @@ export const isTerminal = (): boolean => process.stdin.isTTY && process.stdout.i
 /** Keeps a script or a model's shell from reading hidden text or loosening a rule by accident. It stops no more than that. */
 export function requireTerminal(action: string): void {
   if (isTerminal()) return;
-  throw new Refusal("NO_TERMINAL", `Only a person at a terminal may ${action}.`, "Run the command in a terminal.");
+  throw new Problem("NO_TERMINAL", `Only a person at a terminal may ${action}.`, "Run the command in a terminal.");
 }

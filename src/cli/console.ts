@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import { canOpenBrowser, knock, openBrowser } from "../console/address.ts";
 import { serveConsole } from "../console/local.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import type { Person } from "../store/types.ts";
 import { isTerminal, print, readFlags, requireTerminal, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
 
 async function present(person: Person, opens: boolean): Promise<void> {
   const running = await knock(person, opens ? "always" : "never");
-  if (!running) throw new Refusal("CONSOLE_FAILED", "The console does not answer.", "Run the command again.");
+  if (!running) throw new Problem("CONSOLE_FAILED", "The console does not answer.", "Run the command again.");
   // Output that is piped may be read by a model.
   if (isTerminal())
     print(`The console is at ${running.unsafeLink}\nThat link is its password: never paste it into a chat.`);

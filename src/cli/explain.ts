@@ -4,7 +4,7 @@ import { explainAll, findingsOf, toolsIn } from "../console/audit/explain.ts";
 import type { Logged } from "../console/audit/read.ts";
 import { traceOf } from "../console/audit/trace.ts";
 import { entryLine, labelText } from "../console/audit/wording.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import type { LoggedLabel } from "../monitor/types.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
@@ -49,7 +49,7 @@ export const run: Command = async (argv) => {
     entries.findLast(({ event }) => event === "call") ??
     entries.at(-1);
   if (!own || !subject) {
-    throw new Refusal("UNKNOWN_ID", `The audit log does not mention ${id}.`, "`sheepfold audit` lists the ids.");
+    throw new Problem("UNKNOWN_ID", `The audit log does not mention ${id}.`, "`sheepfold audit` lists the ids.");
   }
 
   if (own.length > MAX_STEPS) print(`(${own.length - MAX_STEPS} earlier steps)`);

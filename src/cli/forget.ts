@@ -1,7 +1,7 @@
 import { loadConfig } from "../policy/load.ts";
 import { principalFolder, principalId } from "../gateway/people.ts";
 import { openHome } from "../monitor/home.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { forgetRecords } from "../store/erase.ts";
 import { openBackend } from "../store/open.ts";
@@ -18,7 +18,7 @@ async function forget(backend: Backend, person: Person): Promise<number> {
   for (const question of await waitingQuestions(person)) await withdraw(person, question);
   if (await forgetRecords(backend, person)) return 0;
   const message = "What was deleted can still be read from the files, until the earlier release has ended.";
-  throw new Refusal("STORE_IN_USE", message, "Restart your clients, and run `sheepfold forget` again.");
+  throw new Problem("STORE_IN_USE", message, "Restart your clients, and run `sheepfold forget` again.");
 }
 
 export const run: Command = async (argv) => {

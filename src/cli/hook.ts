@@ -2,6 +2,8 @@ import { text } from "node:stream/consumers";
 import { needsAnswer } from "../hooks/built-ins.ts";
 import { HOOK_SECONDS, parseEvent, verdictText, type HookEvent, type Verdict } from "../hooks/protocol.ts";
 import { Refusal } from "../core/refusal.ts";
+import { fromSetup } from "../core/known-words.ts";
+import { Problem } from "../core/problem.ts";
 import { readFlags, type Command } from "./command.ts";
 import { configFor, systemOf } from "./hook-place.ts";
 
@@ -24,6 +26,15 @@ async function judge(event: HookEvent, chosenConfig: string | undefined): Promis
   }
 }
 
+function flagsOf(argv: string[]) {
+  try {
+    return readFlags(argv, { home: { type: "string" } }).values;
+  } catch (error) {
+    // The hook's command line is in the person's settings.
+    throw error instanceof Problem ? new Refusal("USAGE", fromSetup(error.message), fromSetup(error.next)) : error;
+  }
+}
+
 function block(error: unknown): number {
   const cause = error instanceof Refusal ? `${error.message} ${error.next}` : "It met an error of its own.";
   process.stderr.write(`Sheepfold could not judge this call. ${cause} Ask the person to run \`sheepfold doctor\`.\n`);
@@ -35,7 +46,7 @@ export const run: Command = async (argv) => {
   const late = new Refusal("HOOK_TIMEOUT", `It took more than ${HOOK_SECONDS} s.`, "Try once more.");
   setTimeout(() => process.exit(block(late)), HOOK_SECONDS * 1000).unref();
   try {
-    const { values: flags } = readFlags(argv, { home: { type: "string" } });
+    const flags = flagsOf(argv);
     if (flags.home !== undefined) process.env["SHEEPFOLD_HOME"] = flags.home;
     const event = parseEvent(process.stdin.isTTY ? "" : await text(process.stdin));
     if (event && needsAnswer(event)) process.stdout.write(verdictText(event, await judge(event, flags.config)));

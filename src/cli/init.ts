@@ -16,7 +16,7 @@ import { defaultConfigPath, homeFolder } from "../policy/places.ts";
 import { choiceFile, savedKey } from "../policy/saved-model.ts";
 import type { Offer } from "../agent/choice/offers.ts";
 import { pickModel, takeModel } from "../setup/choose-model.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
 
@@ -44,8 +44,8 @@ function attempt(step: Step, work: () => Report): Report | undefined {
     return work();
   } catch (error) {
     const isSystemError = error instanceof Error && "syscall" in error;
-    if (!(error instanceof Refusal) && !isSystemError) throw error;
-    const next = error instanceof Refusal ? error.next : "Nothing was lost. Correct it and run the command again.";
+    if (!(error instanceof Problem) && !isSystemError) throw error;
+    const next = error instanceof Problem ? error.next : "Nothing was lost. Correct it and run the command again.";
     process.stderr.write(visible(`${CLIENTS[step.client].title}: ${error.message}\n${next}\n`));
     return undefined;
   }
@@ -92,7 +92,7 @@ async function askAboutOwn({ ask }: Dialogue, done: readonly Step[], home: strin
   try {
     for (const config of new Set(blocks.map((it) => it.config))) await askWhatIsOwn(ask, config);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Problem)) throw error;
     if (error.code !== "CANCELLED") print(visible(error.message));
     print("Later, use `sheepfold trust FOLDER` for your own files, and the console for a server with no pack.");
   }
@@ -120,7 +120,7 @@ export const run: Command = async (argv) => {
   }
   print();
   if (!options.yes && !process.stdin.isTTY)
-    throw new Refusal("NO_TERMINAL", "Nothing was changed.", "Add --yes, or run it in a terminal.");
+    throw new Problem("NO_TERMINAL", "Nothing was changed.", "Add --yes, or run it in a terminal.");
   const dialogue = options.yes ? undefined : openDialogue();
   const { answers, model } =
     (dialogue ? await consult(dialogue, isNewConfig) : { answers: {}, model: undefined }) ?? {};

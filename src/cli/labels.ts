@@ -8,7 +8,7 @@ import { loadConfig } from "../policy/load.ts";
 import { withSavedModel } from "../policy/saved-model.ts";
 import type { Config } from "../policy/schema.ts";
 import { own, type JsonObject } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { checkServer } from "../setup/packs/check.ts";
 import { effectiveLabel, labelTable } from "../setup/packs/describe.ts";
@@ -57,7 +57,7 @@ async function agrees(question: string): Promise<boolean> {
 const suggest: Action = async (config, servers, asJson) => {
   const [{ state, tools }] = servers as [LiveServer];
   const down = whyDown(state);
-  if (down) throw new Refusal("UPSTREAM_DOWN", `${down}.`, "`sheepfold doctor` says more.");
+  if (down) throw new Problem("UPSTREAM_DOWN", `${down}.`, "`sheepfold doctor` says more.");
   // A label for a tool named "*" would cover every tool that is added later.
   const unlabelled = tools.filter((it) => it.labelSource === "default" && it.definition.name !== "*");
   const author = config.model ? `the model ${config.model.name}` : "the server's own hints";

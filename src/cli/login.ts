@@ -5,7 +5,7 @@ import { homeFolder } from "../policy/places.ts";
 import { describeUnset } from "../policy/variables.ts";
 import { canOpenBrowser, openBrowser } from "../console/address.ts";
 import { own } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { logIn } from "../mcp/upstream/login.ts";
 import { credentialsFile, hasOwnKey, updateCredentials } from "../mcp/upstream/oauth.ts";
 import { print, readFlags, usageError, type Command } from "./command.ts";
@@ -14,7 +14,7 @@ function remoteServer(file: string | undefined, name: string) {
   const config = loadConfig(file);
   const [server, unset] = [own(config.mcpServers, name), own(config.unset, name)];
   const cannot = (why: string) =>
-    new Refusal("NO_LOGIN", `Cannot log in to ${JSON.stringify(name)}: ${why}.`, `See "mcpServers" in ${config.path}.`);
+    new Problem("NO_LOGIN", `Cannot log in to ${JSON.stringify(name)}: ${why}.`, `See "mcpServers" in ${config.path}.`);
   if (!server) throw cannot(`there is no such server${didYouMean(name, Object.keys(config.mcpServers))}`);
   if (unset) throw cannot(describeUnset(unset));
   if (server.url === undefined) throw cannot('it has no "url"');
@@ -44,7 +44,7 @@ export const run: Command = async (argv) => {
     await openBrowser(page.href).catch((error: Error) => print(`Could not start a browser: ${error.message}`));
   }).catch((error: Error) => {
     const cause = error.cause instanceof Error ? ` (${error.cause.message})` : "";
-    throw new Refusal("LOGIN_FAILED", `The login to ${name} failed: ${error.message}${cause}`, "Nothing was changed.");
+    throw new Problem("LOGIN_FAILED", `The login to ${name} failed: ${error.message}${cause}`, "Nothing was changed.");
   });
   print(`Logged in to ${name}.`);
   return 0;

@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
 import { own } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { print, usageError, type Command } from "./command.ts";
 
@@ -83,10 +83,10 @@ export async function main(argv: string[]): Promise<number> {
   try {
     return await dispatch(argv);
   } catch (error) {
-    const text = error instanceof Refusal ? `${error.message}\n${error.next}` : (error as Error).message;
-    const cause = error instanceof Refusal && error.code === "STORE_FAILED" ? `\n${String(error.cause)}` : "";
+    const text = error instanceof Problem ? `${error.message}\n${error.next}` : (error as Error).message;
+    const cause = error instanceof Problem && error.code === "STORE_FAILED" ? `\n${String(error.cause)}` : "";
     process.stderr.write(`sheepfold: ${visible(text + cause)}\n`);
     // A client takes only status 2 from a hook as a no.
-    return argv[0] === "hook" || (error instanceof Refusal && error.code === "USAGE") ? 2 : 1;
+    return argv[0] === "hook" || (error instanceof Problem && error.code === "USAGE") ? 2 : 1;
   }
 }

@@ -4,7 +4,7 @@ import { loadConfig, parseConfig } from "../policy/load.ts";
 import { withSavedModel } from "../policy/saved-model.ts";
 import type { Config } from "../policy/schema.ts";
 import { describeUnset } from "../policy/variables.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { offerOf, pickModel, providerNamed, PROVIDERS, takeModel } from "../setup/choose-model.ts";
 import { openDialogue } from "../setup/init/questions.ts";
@@ -21,7 +21,7 @@ function show(config: Config, asJson?: boolean): void {
   const standing = config.model ? standingOf(config.model) : savedStanding();
   const from = config.model ? "config" : "saved";
   if (config.modelUnset.length > 0) {
-    throw new Refusal("NO_MODEL", `The config's model cannot be used: ${describeUnset(config.modelUnset)}.`, "Set it.");
+    throw new Problem("NO_MODEL", `The config's model cannot be used: ${describeUnset(config.modelUnset)}.`, "Set it.");
   }
   if (asJson) return print(JSON.stringify({ model: standing ? { ...standing, from } : null }, null, 2));
   if (!standing) return print("No model is set up for the sub-agent.");

@@ -1,5 +1,5 @@
 import { isUntrusted } from "../core/label.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { newId } from "../store/ids.ts";
 import { print, readFlags, requireTerminal, type Command } from "./command.ts";
@@ -24,7 +24,7 @@ export const run: Command = (argv) => {
         if (isUntrusted(mark.label)) await printWritten(person, mark);
       }
       if (!(await clearMark({ person, audit }, resource))) {
-        throw new Refusal("NO_MARK", "That resource has no mark of its own.", "`sheepfold marks` lists them.");
+        throw new Problem("NO_MARK", "That resource has no mark of its own.", "`sheepfold marks` lists them.");
       }
       return print("Cleared its mark.");
     }

@@ -4,7 +4,7 @@ import { configPath, loadConfig } from "../policy/load.ts";
 import { defaultConfigPath, homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
 import { faultInSource, kindOfSource } from "../policy/trusted.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { absolutePath, comparable, isFolder, realPath } from "../policy/paths.ts";
 import { warningFor } from "../policy/trust-warning.ts";
@@ -33,7 +33,7 @@ function check(entry: string): void {
   const fault = faultInSource(entry);
   if (fault) throw usageError(`${entry} ${fault}.`);
   if (kindOfSource(entry) === "path" && !entry.includes("*") && !existsSync(entry)) {
-    throw new Refusal("NOT_FOUND", `${entry} does not exist.`, "Check the path. A site starts with https://.");
+    throw new Problem("NOT_FOUND", `${entry} does not exist.`, "Check the path. A site starts with https://.");
   }
 }
 
@@ -64,7 +64,7 @@ function removeFrom(file: string, entry: string): boolean {
 
 function remove(files: readonly string[], entry: string): void {
   if (!files.map((file) => removeFrom(file, entry)).includes(true)) {
-    throw new Refusal("NOT_FOUND", `${entry} is not an entry of "trusted".`, "`sheepfold trust` lists them.");
+    throw new Problem("NOT_FOUND", `${entry} is not an entry of "trusted".`, "`sheepfold trust` lists them.");
   }
   print(visible(`No longer trusted: ${entry}. A chat that has read it still holds it.`));
 }

@@ -1,6 +1,6 @@
 import { loadConfig } from "../policy/load.ts";
 import { openHome, type Home } from "../monitor/home.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { answerApproval, type Terms } from "../monitor/questions/answer.ts";
 import { findWaiting } from "../monitor/questions/inbox.ts";
 import type { Approval, Choice, ContextKey } from "../store/types.ts";
@@ -24,7 +24,7 @@ export async function withHome(file: string | undefined, use: (home: Opened) => 
 }
 
 const gone = () =>
-  new Refusal("NOT_WAITING", "No call waits under that id.", "`sheepfold approvals` lists those that do.");
+  new Problem("NOT_WAITING", "No call waits under that id.", "`sheepfold approvals` lists those that do.");
 
 export async function waitingCall({ person }: Home, [id, ...more]: string[]): Promise<Approval> {
   if (id === undefined || more.length > 0) throw usageError("Give one id from `sheepfold approvals`.");

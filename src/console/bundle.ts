@@ -6,7 +6,7 @@ import * as z from "zod";
 import { addTrusted, escapedVariables, setInConfig, writtenTrust } from "../policy/edit.ts";
 import { loadConfig } from "../policy/load.ts";
 import { isPartyPattern } from "../core/text/party.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { realPath } from "../policy/paths.ts";
 import { warningFor } from "../policy/trust-warning.ts";
 import { isTrustedSource } from "../policy/trusted-sources.ts";
@@ -57,7 +57,7 @@ async function stateOf(home: string, person: Person): Promise<BundleState | null
     const isNewConfig = !existsSync(bundleConfigPath());
     return { lines, canMove: draft.changes().length > 0, isNewConfig, moved, folders: foldersOf(home) };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Problem)) throw error;
     return isOffered || moved.length > 0 ? { ...NOTHING, moved, problem: error.message } : null;
   }
 }

@@ -6,7 +6,7 @@ import { secureHeaders as headersFor } from "hono/secure-headers";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as z from "zod";
 import { parseJson } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import type { Person } from "../store/types.ts";
 
 /** A request whose credential has been checked. */
@@ -80,6 +80,6 @@ export const gone = (message: string): never => {
 /** Replaces hono's own handler, which prints the error, and so perhaps hidden text, to the client's log. */
 export function reportError(error: Error, c: Context): Response {
   if (error instanceof HTTPException) return problem(c, error.status, error.message);
-  if (error instanceof Refusal) return problem(c, 409, error.message);
+  if (error instanceof Problem) return problem(c, 409, error.message);
   return problem(c, 500, `The console failed (${(error as NodeJS.ErrnoException).code ?? error.name}).`);
 }

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import type { Standing } from "../agent/choice/adopt.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { bodyOf, gone, problem, type Signed } from "./guard.ts";
 
 export interface ModelState {
@@ -24,7 +24,7 @@ const choice = z.union([
 const adopting = () => import("../agent/choice/adopt.ts");
 const offers = async () => (await import("../agent/choice/offers.ts")).findOffers();
 const wordsOf = (error: unknown) =>
-  error instanceof Refusal ? `${error.message} ${error.next}` : (error as Error).message;
+  error instanceof Problem ? `${error.message} ${error.next}` : (error as Error).message;
 
 async function plan(body: z.infer<typeof choice>) {
   const { choiceOf, planAdoption, withKey } = await adopting();

@@ -4,6 +4,8 @@ import { linksOf } from "./text/own-links.ts";
 import { entriesOf } from "./parts.ts";
 import { Refusal } from "./refusal.ts";
 import { labelled, labelOf, listOf, objectOf, partOf, type Args, type Labelled, type Span } from "./value.ts";
+import { words, type Words } from "./for-planner.ts";
+import { fromRequest, fromSetup } from "./known-words.ts";
 
 export type Step = string | number | { readonly from: number; readonly to: number | undefined };
 
@@ -21,10 +23,10 @@ export function writeStep(step: string | number): string {
   return /^[\w$@-]+$/.test(step) ? `.${step}` : `[${JSON.stringify(step)}]`;
 }
 
-const badPath = (handle: string, problem: string) =>
+const badPath = (handle: string, problem: Words) =>
   new Refusal(
     "BAD_PATH",
-    `${handle} ${problem}.`,
+    words`${fromRequest(handle)} ${problem}.`,
     'Copy a handle as shown, or extend one by .key, ["key"], [n] or [from:to].',
   );
 
@@ -37,7 +39,7 @@ function parsePath(id: string, path: string): Step[] {
     else if (index !== undefined) steps.push(Number(index));
     else if (whole !== undefined && from !== undefined)
       steps.push({ from: Number(from), to: to ? Number(to) : undefined });
-    else throw badPath(handleFor(id, path), "has a path that does not parse");
+    else throw badPath(handleFor(id, path), words`has a path that does not parse`);
   }
   return steps;
 }
@@ -66,7 +68,7 @@ export function follow(id: string, steps: readonly Step[], lookup: Lookup): Labe
   if (!found) {
     throw new Refusal(
       "UNKNOWN_HANDLE",
-      `${handleFor(id)} is unknown or has expired.`,
+      words`${fromRequest(handleFor(id))} is unknown or has expired.`,
       "Repeat the call that gave it, and use the new handle.",
     );
   }
@@ -78,7 +80,7 @@ export function follow(id: string, steps: readonly Step[], lookup: Lookup): Labe
     found = isSlice
       ? slice(found, step.from, step.to)
       : (partOf(found, step) ?? (step === "links" ? linksOf(found) : undefined));
-    if (!found) throw badPath(handleFor(id, path), "names nothing in that value");
+    if (!found) throw badPath(handleFor(id, path), words`names nothing in that value`);
   }
   return found;
 }
@@ -141,7 +143,7 @@ export function expand(args: JsonObject, lookup: Lookup, maxLength = Infinity): 
     if ((room -= text.length) >= 0) return text;
     throw new Refusal(
       "TOO_LARGE",
-      `With its handles expanded, the call is over ${maxLength} bytes.`,
+      words`With its handles expanded, the call is over ${fromSetup(maxLength)} bytes.`,
       "Pass a part of the value: a path or a slice.",
     );
   };

@@ -10,5 +10,8 @@ export const fromSetup = known;
 /** What the caller wrote itself before any handle was expanded, or a place in that, such as a line of its plan. */
 export const fromRequest = known;
 
+/** A status or a count that holds no text of a reply: an errno, an exit or HTTP status, the time until a retry. */
+export const fromSystem = known;
+
 /** What the person typed for the planner to read. */
 export const fromPerson = known;

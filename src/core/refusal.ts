@@ -3,10 +3,15 @@ import { Problem } from "./problem.ts";
 import type { RuleCode } from "./rules/rules.ts";
 
 /**
- * A failure that a model may read. INVARIANT: `message`, `next` and `argument` hold only the proxy's words and the
- * caller's own. Anything else (a parser's, provider's or upstream's text) goes in `cause`, which only the person sees.
+ * A failure that a model may read, so each of its texts is a literal of the source or has been released. Anything else
+ * (a parser's, provider's or upstream's text) goes in `cause`, which only the person sees.
  */
-export class Refusal extends Problem {
+export class Refusal<
+  const Code extends string = never,
+  const Message extends string = never,
+  const Next extends string = never,
+  const Argument extends string = never,
+> extends Problem {
   declare readonly code: Words;
   declare readonly message: Words;
   declare readonly next: Words;
@@ -15,10 +20,10 @@ export class Refusal extends Problem {
   readonly rule: RuleCode | undefined;
 
   constructor(
-    code: string,
-    message: string,
-    next: string,
-    more: { argument?: string; rule?: RuleCode; cause?: unknown } = {},
+    code: Code,
+    message: Message,
+    next: Next,
+    more: { argument?: Argument; rule?: RuleCode; cause?: unknown } = {},
   ) {
     super(code, message, next, more);
     this.argument = more.argument as Words | undefined;

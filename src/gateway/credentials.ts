@@ -3,7 +3,7 @@ import { hkdfSync } from "node:crypto";
 import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import type { Config } from "../policy/schema.ts";
 import { mapValues, own, stringsIn, type Json } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import type { Person } from "../store/types.ts";
 
 export type Credentials = Readonly<Record<string, string>>;
@@ -17,7 +17,7 @@ const placeholdersIn = (settings: unknown) =>
 /** In a command's arguments or a URL, what a person enters could become an option or another address. */
 export function checkPlaceholders({ mcpServers }: Config, { credentials }: GatewayConfig): void {
   for (const [server, { env, headers, ...rest }] of Object.entries(mcpServers)) {
-    const fault = (found: string, next: string) => new Refusal("CONFIG", `The server "${server}" uses ${found}.`, next);
+    const fault = (found: string, next: string) => new Problem("CONFIG", `The server "${server}" uses ${found}.`, next);
     const [misplaced] = placeholdersIn(rest);
     if (misplaced) throw fault(misplaced[0], 'That works only in "env" and "headers".');
     const unknown = placeholdersIn([env, headers]).find(([, name]) => name && own(credentials, name) === undefined);

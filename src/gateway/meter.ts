@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import { Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../core/known-words.ts";
 import { storeFailed, type Backend } from "../store/backend.ts";
 import { Rejection } from "./rejection.ts";
 
@@ -48,8 +50,12 @@ export function makeMeter(backend: Backend, { requestsPerMinute, modelTokensPerD
       if (modelTokensPerDay === undefined) return;
       const { total, leftMs } = await count(`tokens:${name}`, tokens, DAY);
       if (total < modelTokensPerDay) return;
-      const next = `Tell the person. It is renewed in ${Math.ceil(leftMs / MINUTE)} minutes.`;
-      throw new Refusal("MODEL_QUOTA", `The daily quota of ${modelTokensPerDay} model tokens is used up.`, next);
+      const next = words`Tell the person. It is renewed in ${fromSystem(Math.ceil(leftMs / MINUTE))} minutes.`;
+      throw new Refusal(
+        "MODEL_QUOTA",
+        words`The daily quota of ${fromSetup(modelTokensPerDay)} model tokens is used up.`,
+        next,
+      );
     },
   };
 }

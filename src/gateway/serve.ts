@@ -7,7 +7,7 @@ import { makeLog } from "../mcp/start-proxy.ts";
 import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import type { Config } from "../policy/schema.ts";
 import { openHome } from "../monitor/home.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import type { Audit } from "../monitor/types.ts";
 import { checkPlaceholders, makeKeyring } from "./credentials.ts";
 import { makeMeter } from "./meter.ts";
@@ -33,7 +33,7 @@ export async function serveGateway(config: Config, settings: GatewayConfig, port
   await once(server, "listening").catch(async ({ code }: NodeJS.ErrnoException) => {
     await home.close();
     const message = `Port ${port} of ${settings.host} cannot be used (${code}).`;
-    throw new Refusal("CANNOT_LISTEN", message, "Choose another with --port, or check gateway.host.");
+    throw new Problem("CANNOT_LISTEN", message, "Choose another with --port, or check gateway.host.");
   });
   const { origin } = new URL(settings.url ?? `http://${settings.host}:${(server.address() as AddressInfo).port}`);
 

@@ -1,6 +1,8 @@
 import type { JsonObject } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Access, ToolLabel } from "../core/tool-label.ts";
+import { words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import { ENTRY } from "../policy/client-files.ts";
 import type { HookEvent } from "./protocol.ts";
 import { absolute, emptyFootprint, globBase, shellFootprint, type Footprint } from "./shell.ts";
@@ -77,7 +79,11 @@ export function builtIn(tool: string, input: JsonObject, cwd: string, programs: 
   const text = (key: string, fallback?: string): string => {
     const value = input[key] ?? fallback;
     if (typeof value === "string") return value;
-    throw new Refusal("HOOK_INPUT", `The call has no "${key}".`, "Repeat the call with that argument.");
+    throw new Refusal(
+      "HOOK_INPUT",
+      words`The call has no "${fromRequest(key)}".`,
+      "Repeat the call with that argument.",
+    );
   };
   const touching = (label: ToolLabel, parts: Partial<Footprint>) => ({
     label,

@@ -5,6 +5,8 @@ import { mapValues, own } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, labelOf, type Args } from "../core/value.ts";
 import { TRUSTED } from "../core/label.ts";
+import { words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import type { Turn } from "../monitor/types.ts";
 import { makeValues } from "../monitor/resolve/handles.ts";
 import type { ToolEvent } from "./protocol.ts";
@@ -34,8 +36,8 @@ export async function fillHandles(
     if (!stored.some(Boolean)) continue;
     if (name === takes) isFilled = true;
     else {
-      const next = `${canHide ? "Write it to a file, pass" : "Pass"} it to one of Sheepfold's tools, or \`reveal\` it.`;
-      throw new Refusal("HANDLE_NOT_EXPANDED", `${tool} would get the handle, not its value.`, next);
+      const next = words`${canHide ? "Write it to a file, pass" : "Pass"} it to one of Sheepfold's tools, or \`reveal\` it.`;
+      throw new Refusal("HANDLE_NOT_EXPANDED", words`${fromRequest(tool)} would get the handle, not its value.`, next);
     }
   }
   if (!isFilled || takes === undefined) return { args };

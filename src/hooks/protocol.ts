@@ -2,6 +2,8 @@ import * as z from "zod";
 import { PARENT_VARIABLES } from "../policy/parent-chats.ts";
 import { isTooDeep, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
+import { words, type Words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import type { Aside, ForPlanner } from "../monitor/release/for-planner.ts";
 import { fromClient } from "../monitor/release/from-client.ts";
 
@@ -50,18 +52,18 @@ export type HookEvent = z.infer<typeof eventSchema>;
 /** What Claude Code says about one tool call. */
 export type ToolEvent = Extract<HookEvent, { tool_name: string }>;
 
-const badInput = (problem: string) =>
-  new Refusal("HOOK_INPUT", `The hook's input ${problem}.`, "`sheepfold hook` is for Claude Code to run.");
+const badInput = (problem: Words) =>
+  new Refusal("HOOK_INPUT", words`The hook's input ${problem}.`, "`sheepfold hook` is for Claude Code to run.");
 
 /** Undefined for an event that is of no concern here. */
 export function parseEvent(text: string): HookEvent | undefined {
   const input = parseJson(text);
   const name = z.object({ hook_event_name: z.string() }).safeParse(input).data?.hook_event_name;
-  if (name === undefined) throw badInput('is not JSON with a "hook_event_name"');
+  if (name === undefined) throw badInput(words`is not JSON with a "hook_event_name"`);
   if (!EVENTS.some((it) => it === name)) return undefined;
   const { data, error } = eventSchema.safeParse(input);
-  if (!data) throw badInput(`has no valid "${String(error.issues[0]?.path[0])}"`);
-  if ("tool_input" in data && isTooDeep(data.tool_input)) throw badInput("is nested too deeply");
+  if (!data) throw badInput(words`has no valid "${fromRequest(String(error.issues[0]?.path[0]))}"`);
+  if ("tool_input" in data && isTooDeep(data.tool_input)) throw badInput(words`is nested too deeply`);
   return data;
 }
 

@@ -1,6 +1,8 @@
 import { findLabel, withDefaults } from "../policy/labels.ts";
 import type { Config } from "../policy/schema.ts";
 import { Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup } from "../core/known-words.ts";
 import { digestOf } from "../store/ids.ts";
 import type { ToolDefinition, UpstreamState } from "./upstream-types.ts";
 import type { ServedTool } from "./types.ts";
@@ -69,11 +71,11 @@ export function servedTools(config: Config, servers: readonly UpstreamState[]) {
 export function notServed(name: string, servers: readonly UpstreamState[]): Refusal {
   const state = servers.find((it) => name.startsWith(`${portable(it.name)}_`));
   if (state && state.status !== "up") {
-    const problem = `The server "${state.name}" is not running: it ${state.problem ?? "is still starting"}.`;
+    const problem = words`The server "${fromSetup(state.name)}" is not running: it ${state.problem ?? "is still starting"}.`;
     return new Refusal("UPSTREAM_DOWN", problem, "Tell the person; `sheepfold doctor` says more.");
   }
   if (state?.withheld) {
-    const message = `No such tool is served. The server ${state.name} has new or changed tools, which are withheld.`;
+    const message = words`No such tool is served. The server ${fromSetup(state.name)} has new or changed tools, which are withheld.`;
     return new Refusal("TOOL_WITHHELD", message, "Ask the person to review them with `sheepfold pins`.");
   }
   return new Refusal("UNKNOWN_TOOL", "There is no such tool.", "Use a name from the tool list.");

@@ -1,5 +1,6 @@
 import type { JsonObject } from "../core/json/json.ts";
 import type { ToolDefinition } from "../core/tool-definition.ts";
+import type { Words } from "../core/for-planner.ts";
 
 export type { ToolDefinition };
 
@@ -54,7 +55,7 @@ export interface UpstreamState {
   readonly name: string;
   readonly status: "starting" | "up" | "down";
   /** In the proxy's words. */
-  readonly problem?: string;
+  readonly problem?: Words;
   readonly capabilities: JsonObject;
   /** What the running server says of itself, if that is only numbers and dots. */
   readonly version?: string;

@@ -4,6 +4,8 @@ import { asText, isList, isObject, mapValues, type Json, type JsonObject } from 
 import { TRUSTED, UNKNOWN } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, type Labelled } from "../core/value.ts";
+import { words } from "../core/for-planner.ts";
+import { fromRequest, fromSetup } from "../core/known-words.ts";
 import { compileSchema, type Validate } from "../policy/schemas.ts";
 import type { LabelledResult, OwnTool, Turn } from "../monitor/types.ts";
 import type { PlanParts } from "./parts.ts";
@@ -43,12 +45,17 @@ function makeAction({ monitor, release, agent, show }: PlanParts, name: string, 
       const problem = (validate ??= await compileSchema(inputSchema))(given);
       if (problem !== undefined) {
         // No handle is expanded here, so the reason can only be about the caller's own words.
-        const message = `The parameters do not fit ${name}: ${problem.replace(/\bdata\/?/g, "").trim()}.`;
+        const reason = fromRequest(problem.replace(/\bdata\/?/g, "").trim());
+        const message = words`The parameters do not fit ${fromSetup(name)}: ${reason}.`;
         throw new Refusal("BAD_ARGUMENTS", message, "Pass exactly the parameters in its schema.");
       }
       if (!monitor.tools().has(action.tool)) {
         const next = "Tell the person: its server may be down, or the config may misspell it.";
-        throw new Refusal("UNKNOWN_TOOL", `The action ${name} calls ${action.tool}, which is not available.`, next);
+        throw new Refusal(
+          "UNKNOWN_TOOL",
+          words`The action ${fromSetup(name)} calls ${fromSetup(action.tool)}, which is not available.`,
+          next,
+        );
       }
       const args = mapValues(action.args, (template) => labelled(fill(template, given), TRUSTED));
       // What an action's tool says is for the person alone, trusted or not.

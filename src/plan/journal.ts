@@ -1,6 +1,8 @@
 // What a run has done so far. A plan is deterministic, so running it again on these results resumes it.
 import { Refusal } from "../core/refusal.ts";
 import { plainArgs, type Args } from "../core/value.ts";
+import { words, type Words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import type { Turn } from "../monitor/types.ts";
 import { within } from "../store/backend.ts";
 import { digestOf, newId } from "../store/ids.ts";
@@ -31,7 +33,7 @@ interface Saved {
   readonly entries: readonly Entry[];
 }
 
-const cannotResume = (code: string, message: string) =>
+const cannotResume = (code: "PLAN_EXPIRED" | "PLAN_INTERRUPTED", message: Words) =>
   new Refusal(code, message, "Check what was done, and write a new plan for what is left.");
 
 /** The epoch is left out: "this is a new chat" answers a plan's question, and the plan has to go on from there. */
@@ -112,14 +114,17 @@ export async function openJournal(turn: Turn, key: string) {
     async replay(index: number, tool: string, args: Args): Promise<Called | undefined> {
       const entry = entries[index];
       if (!entry) return undefined;
-      if (isStale) throw cannotResume("PLAN_EXPIRED", "It was left unfinished over two hours ago.");
+      if (isStale) throw cannotResume("PLAN_EXPIRED", words`It was left unfinished over two hours ago.`);
       if (entry.result === undefined) {
         isInDoubt = true;
-        throw cannotResume("PLAN_INTERRUPTED", `An earlier run sent ${entry.tool} and has had no answer.`);
+        throw cannotResume(
+          "PLAN_INTERRUPTED",
+          words`An earlier run sent ${fromRequest(entry.tool)} and has had no answer.`,
+        );
       }
       const isSame = entry.tool === tool && entry.digest === entryFor(tool, args, false).digest;
       const data = isSame ? await vault.get(entry.result) : undefined;
-      if (!data) throw cannotResume("PLAN_EXPIRED", "The values that it had read are gone or have changed.");
+      if (!data) throw cannotResume("PLAN_EXPIRED", words`The values that it had read are gone or have changed.`);
       return { data, error: entry.error };
     },
 

@@ -6,6 +6,8 @@ import { Refusal } from "../core/refusal.ts";
 import { isOutward } from "../core/tool-label.ts";
 import { joinedWith, labelled, labelOf, partsOf, type Args, type Labelled } from "../core/value.ts";
 import { mayShow } from "../core/view.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup } from "../core/known-words.ts";
 import type { Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
 import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import { batching, Paused } from "./ahead.ts";
@@ -70,18 +72,21 @@ export function makePowers({ monitor, agent, config, release }: PlanParts, turn:
     const beforeDispatch = isEffect ? () => journal.beforeEffect(tool, args) : undefined;
     const outcome = await monitor.call({ ...scope, beforeDispatch }, tool, args);
     if (outcome.status !== "refused") return settled(outcome);
-    const { code, message, next, argument = "", rule } = outcome.refusal;
-    const value = rule && own(args, argument);
+    const { code, message, next, argument, rule } = outcome.refusal;
+    const value = rule && argument && own(args, argument);
     if (!value) throw outcome.refusal;
     const handle = (await release.hide(turn, joinedWith(value, reached)))();
-    throw new Refusal(code, `${message} The value of ${argument} was ${handle}.`, next, { argument, rule });
+    throw new Refusal(code, words`${message} The value of ${argument} was ${handle}.`, next, { argument, rule });
   }
 
   function show({ text }: Args): Called {
     if (!text) throw new Refusal("BAD_ARGUMENTS", "show needs a text.", "Write tools.show({ text }).");
     const { messageBytes } = config.limits;
     if ((shownLength += textOf(text).length) > messageBytes) {
-      throw overLimit("PLAN_MEMORY_LIMIT", `showed over ${messageBytes} characters (limits.messageBytes)`);
+      throw overLimit(
+        "PLAN_MEMORY_LIMIT",
+        words`showed over ${fromSetup(messageBytes)} characters (limits.messageBytes)`,
+      );
     }
     toShow.push(text);
     return { data: labelled(null, TRUSTED) };
@@ -108,7 +113,7 @@ export function makePowers({ monitor, agent, config, release }: PlanParts, turn:
     async call(tool, args, conditions) {
       const { planCalls } = config.limits;
       if (count + toShow.length >= planCalls) {
-        throw overLimit("PLAN_CALL_LIMIT", `made over ${planCalls} calls (limits.planCalls)`);
+        throw overLimit("PLAN_CALL_LIMIT", words`made over ${fromSetup(planCalls)} calls (limits.planCalls)`);
       }
       reached = join(reached, conditions);
       if (tool === "show") return show(args);

@@ -4,6 +4,8 @@ import type { JsonObject } from "../core/json/json.ts";
 import { join, TRUSTED, type Label } from "../core/label.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
 import { joinedWith, type Labelled } from "../core/value.ts";
+import { wordList, words, type Words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import { noteLed } from "../monitor/named.ts";
 import { postCause } from "../monitor/trace.ts";
 import type { Outcome, Reply, Turn } from "../monitor/types.ts";
@@ -21,7 +23,8 @@ const MAX_HANDLES = 50;
 /** A client that loses a stream sends its call again. The second waits for the first, and shares its outcome. */
 const running = new Map<string, Promise<Outcome<Reply> | undefined>>();
 
-function callsMade(journal: Journal): string {
+/** The tools are named in the plan's code. How far it got is covered when the refusal is released. */
+function callsMade(journal: Journal): Words {
   const runs: { name: string; times: number }[] = [];
   for (const { tool, isKnown } of journal.calls()) {
     const name = isKnown ? tool : `${tool} (sent, outcome unknown)`;
@@ -30,16 +33,18 @@ function callsMade(journal: Journal): string {
     else runs.push({ name, times: 1 });
   }
   const names = runs.map(({ name, times }) => (times > 1 ? `${name} ×${times}` : name));
-  return names.length > 0 ? `Calls made, in order: ${names.join(", ")}.` : "It made no calls.";
+  return names.length > 0 ? words`Calls made, in order: ${fromRequest(names.join(", "))}.` : words`It made no calls.`;
 }
 
 /** With these, a new plan can go on without repeating an effect. `reached` covers which calls were made. */
-async function handlesHeld({ release }: PlanParts, turn: Turn, journal: Journal, reached: Label): Promise<string> {
-  const held: string[] = [];
+async function handlesHeld({ release }: PlanParts, turn: Turn, journal: Journal, reached: Label) {
+  const held: Words[] = [];
   for (const { number, tool, data } of await journal.results(MAX_HANDLES)) {
-    held.push(`${number}. ${tool} ${(await release.hide(turn, joinedWith(data, reached)))()}`);
+    held.push(
+      words`${fromRequest(number)}. ${fromRequest(tool)} ${(await release.hide(turn, joinedWith(data, reached)))()}`,
+    );
   }
-  return held.length > 0 ? ` Do not repeat what was done. The results, for a new plan: ${held.join(", ")}` : "";
+  return held.length > 0 ? words` Do not repeat what was done. The results, for a new plan: ${wordList(held)}` : "";
 }
 
 async function finish(parts: PlanParts, turn: Turn, value: Labelled, toShow: readonly Labelled[]): Promise<Reply> {
@@ -58,12 +63,12 @@ async function attempt(parts: PlanParts, turn: Turn, code: string, key: string):
   const { powers, toShow, reached, finish: endBatch } = makePowers(parts, turn, journal, key);
 
   /** `at` covers how far the plan got. */
-  async function stopped(where: string, refusal: Refusal, at = TRUSTED): Promise<Outcome<never>> {
+  async function stopped(where: Words | "", refusal: Refusal, at = TRUSTED): Promise<Outcome<never>> {
     const { code: why, message, next, argument } = refusal;
     // The store may be why it stopped, and the planner must still hear which effects it had.
-    const held = await handlesHeld(parts, turn, journal, reached()).catch(() => "");
-    const done = `The plan stopped${where}. ${message} ${callsMade(journal)}`;
-    const told = new Refusal(why, done, next + held, { argument });
+    const held = await handlesHeld(parts, turn, journal, reached()).catch(() => "" as const);
+    const done = words`The plan stopped${where}. ${message} ${callsMade(journal)}`;
+    const told = new Refusal(why, done, words`${next}${held}`, { argument });
     return { status: "refused", refusal: await parts.release.refusal(turn, join(at, reached()), told) };
   }
 
@@ -77,7 +82,7 @@ async function attempt(parts: PlanParts, turn: Turn, code: string, key: string):
       ? await stopped("", denial)
       : "value" in ending
         ? { status: "done", result: await finish(parts, turn, ending.value, toShow) }
-        : await stopped(` at line ${ending.line}`, ending.refusal, ending.shown);
+        : await stopped(words` at line ${fromRequest(ending.line)}`, ending.refusal, ending.shown);
     // A client that has given up will not hear of this, and may send the plan again.
     if (!turn.signal?.aborted) await journal.close();
     return outcome;

@@ -4,6 +4,7 @@ import { selectAll } from "../core/json/jsonpath.ts";
 import { worse, type Confidentiality } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
+import { fromSetup } from "../core/known-words.ts";
 import { patternOf } from "./patterns.ts";
 import { absolutePath, anchoredGlob, comparable, globMatcher, isFolder, isWithin, realPath } from "./paths.ts";
 
@@ -120,7 +121,7 @@ export function labelForCall(label: ToolLabel, written: WrittenLabel, values: Js
     const hasGlobs = tests.some((any) => any && any.some((it) => !it.isLinear));
     if (hasGlobs && texts.some((text) => text.length > MAX_MATCHED_LENGTH)) {
       const message = `An argument that the label tests is over ${MAX_MATCHED_LENGTH} characters.`;
-      throw new Refusal("TOO_LARGE", message, "Pass a shorter value.", { argument: name });
+      throw new Refusal("TOO_LARGE", message, "Pass a shorter value.", { argument: fromSetup(name) });
     }
     const fitOf = (text?: string): Fit =>
       tests.map((any) => !any || (text !== undefined && any.some(({ matches }) => matches(text))));

@@ -4,6 +4,8 @@ import { accessSync, constants, readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { isList, isObject, type Json } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../core/known-words.ts";
 import { readJsonc, type KeyPath } from "./jsonc.ts";
 import { standingRule } from "./standing-schema.ts";
 
@@ -23,7 +25,11 @@ export function setInConfig(file: string, settings: readonly (readonly [KeyPath,
     writeFileAtomic.sync(file, mark + text);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal("BAD_CONFIG", `${file} cannot be written (${code}).`, "Make it writable, and try again.");
+    throw new Refusal(
+      "BAD_CONFIG",
+      words`${fromSetup(file)} cannot be written (${fromSystem(String(code))}).`,
+      "Make it writable, and try again.",
+    );
   }
 }
 

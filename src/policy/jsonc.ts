@@ -11,6 +11,7 @@ import { readFileSync, statSync } from "node:fs";
 import type * as z from "zod";
 import type { Json } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
+import { fromSetup } from "../core/known-words.ts";
 
 export type KeyPath = readonly (string | number)[];
 
@@ -23,7 +24,9 @@ export interface Source {
 
 const MAX_BYTES = 8 * 1024 * 1024;
 
-const badConfig = (message: string, next = "Correct it, and start again.") => new Refusal("BAD_CONFIG", message, next);
+/** A refusal, since a hook that cannot load the config tells the planner why it blocks. */
+const badConfig = (message: string, next = "Correct it, and start again.") =>
+  new Refusal("BAD_CONFIG", fromSetup(message), fromSetup(next));
 
 const keyName = (at: KeyPath): string =>
   at

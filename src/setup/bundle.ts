@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { ENTRY, thisSystem } from "../policy/client-files.ts";
 import { defaultConfigPath } from "../policy/places.ts";
 import type { JsonObject } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { thisLauncher } from "./entry.ts";
 import { applyChanges, formatOf, readDocument } from "./files.ts";
 import { valueAt } from "./formats/format.ts";
@@ -35,7 +35,7 @@ function hasEntry(): boolean {
     return site !== undefined && valueAt(readDocument(site.file), [...site.path, ENTRY]) !== undefined;
   } catch (error) {
     // Claude Desktop starts nothing from a file that does not parse. The console says what is wrong with it.
-    if (error instanceof Refusal) return false;
+    if (error instanceof Problem) return false;
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import { choiceOf, planAdoption, withKey } from "../agent/choice/adopt.ts";
 import { findOffers, goesTo, type Offer } from "../agent/choice/offers.ts";
 import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
 import { modelFolder, USUAL_NAMES } from "../policy/saved-model.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 
 export interface Asker {
@@ -48,7 +48,7 @@ export async function pickModel(asker: Asker): Promise<Offer | undefined> {
     try {
       if (provider) return await describe(asker, provider);
     } catch (error) {
-      if (!(error instanceof Refusal) || error.code === "CANCELLED") throw error;
+      if (!(error instanceof Problem) || error.code === "CANCELLED") throw error;
       say(error.message);
     }
   }

@@ -3,7 +3,7 @@ import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, sta
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import type { JsonObject } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import { unreadable, type Format } from "./formats/format.ts";
 import { jsonc } from "./formats/jsonc.ts";
 import { toml } from "./formats/toml.ts";
@@ -48,7 +48,7 @@ export function applyChanges(changes: readonly Change[]): void {
   for (const { file, from } of real) if (from !== undefined) accessSync(file, constants.W_OK);
   for (const { file, from, to, secret } of real) {
     if (readText(file) !== from) {
-      throw new Refusal("CLIENT_FILE", `${file} changed while it was being edited.`, "Run the command again.");
+      throw new Problem("CLIENT_FILE", `${file} changed while it was being edited.`, "Run the command again.");
     }
     if (to === undefined) rmSync(file);
     else {

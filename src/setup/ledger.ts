@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseJson, type Json, type JsonObject } from "../core/json/json.ts";
-import { Refusal } from "../core/refusal.ts";
+import { Problem } from "../core/problem.ts";
 import type { Path } from "./formats/format.ts";
 import type { ClientName } from "../policy/client-files.ts";
 
@@ -51,7 +51,7 @@ export function parseLedger(text: string | undefined, home: string): readonly Ad
   if (text === undefined) return [];
   const ledger = parseJson(text) as { version?: number; files: Adoption[] } | undefined;
   if (ledger?.version === 1) return ledger.files;
-  throw new Refusal(
+  throw new Problem(
     "CLIENT_FILE",
     `${ledgerFile(home)} is damaged or from a later release.`,
     "Restore it, or upgrade.",

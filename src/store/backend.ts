@@ -1,4 +1,6 @@
 import { Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../core/known-words.ts";
 
 /** Small records of JSON. Every write is atomic across processes, and on disk before it returns. */
 export interface Records {
@@ -58,7 +60,7 @@ export function checkFormat(found: unknown): void {
   if (found === undefined || found === 1 || found === FORMAT_VERSION) return;
   throw new Refusal(
     "STORE_FORMAT",
-    `The store has format ${JSON.stringify(found)}, and this release reads 1 and ${FORMAT_VERSION}.`,
+    words`The store has format ${fromSystem(JSON.stringify(found))}, and this release reads 1 and ${FORMAT_VERSION}.`,
     "Update Sheepfold. Nothing was changed.",
   );
 }
@@ -71,15 +73,14 @@ export const diskFull = (cause?: unknown): Refusal =>
   new Refusal(
     "STORE_FAILED",
     "The disk or Redis that holds the proxy's store is full.",
-    "Tell the person: `sheepfold forget` frees what stored values take. If that is not enough, they must make room. " +
-      "Do not repeat an action.",
+    "Tell the person: `sheepfold forget` frees what stored values take. If that is not enough, they must make room. Do not repeat an action.",
     { cause },
   );
 
 export const overQuota = (maxBytes: number): Refusal =>
   new Refusal(
     "STORE_FAILED",
-    `The value could not be kept: it is larger than limits.vaultBytes, ${maxBytes} bytes.`,
+    words`The value could not be kept: it is larger than limits.vaultBytes, ${fromSetup(maxBytes)} bytes.`,
     "Ask for less at a time, or tell the person. Do not repeat an action.",
   );
 

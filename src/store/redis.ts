@@ -1,4 +1,6 @@
 import { Refusal } from "../core/refusal.ts";
+import { words } from "../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../core/known-words.ts";
 import { checkFormat, type Backend, type Records } from "./backend.ts";
 import { FORMAT, recordCipher, sealedRecords } from "./record-cipher.ts";
 import { connectRedis, runScript, type Send } from "./redis-link.ts";
@@ -96,7 +98,7 @@ export async function openRedis(url: string, vaultBytes: number, storeKey?: stri
   function unusable(cause: NodeJS.ErrnoException): never {
     if (cause instanceof Refusal) throw cause;
     // Only the host is named, because the URL may hold a password.
-    const message = `Redis at ${new URL(url).host} cannot be used (${cause.code ?? cause.message}).`;
+    const message = words`Redis at ${fromSetup(new URL(url).host)} cannot be used (${fromSystem(cause.code ?? cause.message)}).`;
     throw new Refusal("STORE_FAILED", message, 'Start it, or check "store" in the config.', { cause });
   }
   const links: Awaited<ReturnType<typeof connectRedis>>[] = [];

@@ -7,7 +7,7 @@ export const takesString = (name: string): JsonObject => ({
   required: [name],
 });
 
-export function stringArgument(args: JsonObject, argument: string): string {
+export function stringArgument(args: JsonObject, argument: "handle" | "text"): string {
   const value = args[argument];
   if (typeof value === "string") return value;
   throw new Refusal("BAD_ARGUMENTS", `${argument} must be a string.`, "Call it again with one.", { argument });

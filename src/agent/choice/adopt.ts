@@ -8,7 +8,7 @@ import { choiceFile, modelFolder, savedModel, USUAL_NAMES } from "../../policy/s
 import { configSchema } from "../../policy/schema.ts";
 import { describeUnset, expandVariables } from "../../policy/variables.ts";
 import { own, type JsonObject } from "../../core/json/json.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { planInstallation, type OnProgress } from "../embedded/install.ts";
 import { causeOf } from "../failures.ts";
 import { goesTo, isInstalled } from "./offers.ts";
@@ -55,8 +55,8 @@ export async function testModel(model: ModelConfig): Promise<number> {
   const { askModel } = await import("../standalone.ts");
   await askModel(config, question).catch((error: unknown) => {
     // It did answer.
-    if (error instanceof Refusal && error.code === "NOT_ENOUGH_INFORMATION") return;
-    throw new Refusal("MODEL_TEST", `The model failed its test: ${causeOf(error)}`, "Nothing was saved.");
+    if (error instanceof Problem && error.code === "NOT_ENOUGH_INFORMATION") return;
+    throw new Problem("MODEL_TEST", `The model failed its test: ${causeOf(error)}`, "Nothing was saved.");
   });
   return (performance.now() - started) / 1000;
 }

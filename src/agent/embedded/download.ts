@@ -4,7 +4,7 @@ import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { HUB_REFERENCE } from "../../policy/agent-schema.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { networkFetch } from "../../network/fetch.ts";
 
 export interface Remote {
@@ -16,7 +16,7 @@ export interface Remote {
 const MAX_REDIRECTS = 5;
 
 const failed = (why: string, next = "Try again: what has arrived is kept.") =>
-  new Refusal("DOWNLOAD_FAILED", `The download failed: ${why}.`, next);
+  new Problem("DOWNLOAD_FAILED", `The download failed: ${why}.`, next);
 
 function unreachable(url: string, error: unknown): never {
   const { cause, message } = error as Error & { cause?: { code?: string } };

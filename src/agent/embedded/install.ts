@@ -5,7 +5,7 @@ import { freemem, totalmem } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { lock } from "proper-lockfile";
 import { modelFolder } from "../../policy/saved-model.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { digestOf } from "../../store/ids.ts";
 import { bytesSoFar, download, onHub } from "./download.ts";
 import { runtimeFolder, weightsFile, weightsFolder } from "./files.ts";
@@ -29,12 +29,12 @@ const memoryFor = (bytes: number) => bytes * 1.2 + 600e6;
 
 async function inspect(file: string) {
   const handle = await open(file).catch(() => {
-    throw new Refusal("NO_WEIGHTS", `${file} cannot be opened.`, "Check the path.");
+    throw new Problem("NO_WEIGHTS", `${file} cannot be opened.`, "Check the path.");
   });
   try {
     const stats = await handle.stat();
     if (stats.isFile() && (await handle.read(Buffer.alloc(4), 0, 4, 0)).buffer.toString() === "GGUF") return stats;
-    throw new Refusal("NO_WEIGHTS", `${file} is not a GGUF file.`, "Give a model in llama.cpp's format.");
+    throw new Problem("NO_WEIGHTS", `${file} is not a GGUF file.`, "Give a model in llama.cpp's format.");
   } finally {
     await handle.close();
   }
@@ -44,12 +44,12 @@ async function checkRoom(weights: number, toWrite: number): Promise<string | und
   const smaller = "Choose a smaller model, or a provider.";
   const [needed, memory] = [memoryFor(weights), Math.min(totalmem(), process.constrainedMemory() || Infinity)];
   const needs = `The model needs about ${size(needed)} of memory`;
-  if (needed > memory) throw new Refusal("NO_ROOM", `${needs}, and this machine has ${size(memory)}.`, smaller);
+  if (needed > memory) throw new Problem("NO_ROOM", `${needs}, and this machine has ${size(memory)}.`, smaller);
   await mkdir(modelFolder(), { recursive: true, mode: 0o700 });
   const { bavail, bsize } = await statfs(modelFolder());
   if (toWrite > bavail * bsize) {
     const message = `The model needs ${size(toWrite)} in ${modelFolder()}, which has ${size(bavail * bsize)} free.`;
-    throw new Refusal("NO_ROOM", message, "Free some space, or choose a smaller model.");
+    throw new Problem("NO_ROOM", message, "Free some space, or choose a smaller model.");
   }
   return needed > freemem() ? `${needs}, and only ${size(freemem())} is free now. It may be slow.` : undefined;
 }
@@ -69,7 +69,7 @@ export async function planInstallation(name: string, { copies }: { copies: boole
 
   async function run(onProgress: OnProgress): Promise<void> {
     const unlock = await lock(weightsFolder(), { realpath: false, retries: 4, onCompromised() {} }).catch(() => {
-      throw new Refusal("BUSY", "Another download of a model is running.", "Wait for it to end.");
+      throw new Problem("BUSY", "Another download of a model is running.", "Wait for it to end.");
     });
     try {
       if (!existsSync(runtimeFolder())) await installRuntime((done, total) => onProgress("Runtime", done, total));

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { extract } from "tar";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { download } from "./download.ts";
 import { runtimeFolder } from "./files.ts";
 import pinned from "./runtime-lock.json" with { type: "json" };
@@ -24,7 +24,7 @@ export const BUILDS: Partial<Record<string, readonly string[]>> = {
 export async function installRuntime(onPackage: (done: number, total: number) => void): Promise<void> {
   const system = `${process.platform}-${process.arch}`;
   const builds = BUILDS[system]?.map((name) => `@node-llama-cpp/${name}`);
-  if (!builds) throw new Refusal("NO_RUNTIME", `The embedded model does not run on ${system}.`, "Choose another.");
+  if (!builds) throw new Problem("NO_RUNTIME", `The embedded model does not run on ${system}.`, "Choose another.");
   const wanted = pinned.packages.filter(
     ([, name = ""]) => builds.includes(name) || !name.startsWith("@node-llama-cpp/"),
   );

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { loadConfig } from "../../policy/load.ts";
 import { mapValues, own } from "../../core/json/json.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { counted } from "../../setup/doctor/report.ts";
 import { environmentOf } from "../../setup/entry.ts";
 import { readDocument } from "../../setup/files.ts";
@@ -53,7 +53,7 @@ export async function tryMoved(moved: readonly Moved[], home: string, how: { ask
     }
   } catch (error) {
     // The servers are protected by now, so the check is left for later.
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof Problem)) throw error;
     if (error.code !== "CANCELLED") say(error.message);
   }
 }

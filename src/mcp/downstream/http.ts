@@ -7,7 +7,7 @@ import {
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import type { Proxy } from "../../monitor/proxy.ts";
 import { makeEndpoint } from "./endpoint.ts";
 
@@ -25,7 +25,7 @@ export async function serveHttp(proxy: Proxy, port: number): Promise<{ url: stri
   const listener = getRequestListener(fetch, { overrideGlobalObjects: false });
   const server = createServer((request, response) => void listener(request, response)).listen(port, LOOPBACK);
   await once(server, "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new Refusal("CANNOT_LISTEN", `Port ${port} cannot be used (${error.code}).`, "Choose another with --port.");
+    throw new Problem("CANNOT_LISTEN", `Port ${port} cannot be used (${error.code}).`, "Choose another with --port.");
   });
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${PATH}`,

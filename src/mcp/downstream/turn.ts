@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { own, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { labelled } from "../../core/value.ts";
+import { words, type Words } from "../../core/for-planner.ts";
 import type { ClientRelay, Turn } from "../../monitor/types.ts";
 import type { Proxy } from "../../monitor/proxy.ts";
 import { fixed, unsafeAside } from "../../monitor/release/for-planner.ts";
@@ -28,8 +29,8 @@ export function contextOf(
 /** Hears which capabilities a server found missing in the client. */
 type Lacks = (required: JsonObject) => void;
 
-const notRelayed = (why: string): Refusal =>
-  new Refusal("NOT_RELAYED", `The server asked the client a question, but ${why}.`, "Tell the person.");
+const notRelayed = (why: Words): Refusal =>
+  new Refusal("NOT_RELAYED", words`The server asked the client a question, but ${why}.`, "Tell the person.");
 
 /** Passes on a server's own requests: roots for any server, sampling and elicitation for a wholly trusted one. */
 export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): ClientRelay {
@@ -43,14 +44,14 @@ export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): Client
     if (method === "roots/list") return exchange.ask(method, fixed({}), options);
     if (isTrusted && !isOffered) {
       lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
-      throw notRelayed("the client does not offer that kind");
+      throw notRelayed(words`the client does not offer that kind`);
     }
     // `includeContext` would hand the server a summary of the chat without passing the gate.
     const { _meta, task: _task, includeContext: _context, ...rest } = params;
     const needsId = rest["mode"] === "url" && !exchange.round;
     const question = labelled(needsId ? { elicitationId: randomUUID(), ...rest } : rest, label);
     const released = isTrusted && (await release.whole({ person, context: contextOf(proxy, exchange) }, question));
-    if (!released) throw notRelayed("only a wholly trusted server may do that");
+    if (!released) throw notRelayed(words`only a wholly trusted server may do that`);
     return exchange.ask(method, released, options);
   };
   return { ask, capabilities: exchange.client.capabilities, lacks };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../core/json/json.ts";
+import { words } from "../../core/for-planner.ts";
 import type { watchOffer } from "./offer.ts";
 import { asFault, Fault, SessionLost, type Connection, type Host } from "./connection.ts";
 import { UpstreamError } from "../../monitor/upstream-types.ts";
@@ -31,9 +32,9 @@ export function startLife(parts: LifeParts): (fault: Fault) => void {
     parts.onEnd(fault, Promise.allSettled(releases.map(async (release) => release(fault))));
   }
 
-  function fail(error: unknown, doing: string): void {
+  function fail(error: unknown, doing: "connecting" | "listing its tools"): void {
     if (ended || error instanceof SessionLost) return;
-    if (!(error instanceof UpstreamError)) return end(asFault(error, `failed while ${doing}`));
+    if (!(error instanceof UpstreamError)) return end(asFault(error, words`failed while ${doing}`));
     parts.host.onOutput("stderr", `${error.unsafeBody.message}\n`);
     end(new Fault("UPSTREAM_FAILED", `answered with an error while ${doing}`));
   }

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
 import { asFault, cancelled, Fault, malformed, type Connection, type Host } from "./connection.ts";
 import { CAPABILITIES, CLIENT_INFO, introduction } from "./handshake.ts";
 import { ask, withMeta, type Peer, type PeerOptions } from "./peer.ts";
@@ -44,9 +45,9 @@ export async function connectModern(host: Host, peer: Peer, timeoutMs?: number):
       });
       const { resultType, inputRequests, requestState } = result;
       if ((resultType ?? "complete") === "complete") return withoutEnvelope(result);
-      if (resultType !== "input_required") throw malformed("a kind of result that the proxy does not know");
+      if (resultType !== "input_required") throw malformed(words`a kind of result that the proxy does not know`);
       const questions = Object.entries(isObject(inputRequests) ? inputRequests : {});
-      if (questions.length > MAX_QUESTIONS) throw malformed(`more than ${MAX_QUESTIONS} questions at once`);
+      if (questions.length > MAX_QUESTIONS) throw malformed(words`more than ${MAX_QUESTIONS} questions at once`);
       if (questions.length === 0) await sleep(POLL_MS);
       const answers = await Promise.all(
         questions.map(async ([key, it]) => [key, await put(key, it, options)] as const),
@@ -60,7 +61,7 @@ export async function connectModern(host: Host, peer: Peer, timeoutMs?: number):
   }
 
   async function put(key: string, question: Json, { relay, signal }: RequestOptions): Promise<JsonObject> {
-    if (!isObject(question)) throw malformed("a question that is not an object");
+    if (!isObject(question)) throw malformed(words`a question that is not an object`);
     try {
       return await ask(
         host,
@@ -71,7 +72,7 @@ export async function connectModern(host: Host, peer: Peer, timeoutMs?: number):
       );
     } catch (error) {
       if (signal?.aborted) throw cancelled();
-      throw error instanceof Refusal ? error : asFault(error, "asked a question that the client did not answer");
+      throw error instanceof Refusal ? error : asFault(error, words`asked a question that the client did not answer`);
     }
   }
 

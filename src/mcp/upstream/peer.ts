@@ -1,6 +1,7 @@
 // JSON-RPC towards one server, in place of the SDK's client. docs/sdk.md says why, and where the two differ.
 import { isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
 import { asFault, cancelled, Fault, malformed, timedOut, type Host } from "./connection.ts";
 import { UpstreamError, type Relay, type RequestOptions } from "../../monitor/upstream-types.ts";
 
@@ -91,7 +92,7 @@ export function makePeer(host: Host, wire: Wire) {
       waiting.set(id, { method, options, timer, settle });
       signal?.addEventListener("abort", abort);
       const sent = options.onProgress || method === "tools/call" ? withMeta(params, { progressToken: id }) : params;
-      const unsent = (error: unknown) => settle(asFault(error, "could not be sent the request"));
+      const unsent = (error: unknown) => settle(asFault(error, words`could not be sent the request`));
       try {
         wire.send({ jsonrpc: "2.0", id, method, params: sent })?.catch(unsent);
       } catch (error) {
@@ -189,10 +190,11 @@ export const withMeta = (params: JsonObject, meta: JsonObject): JsonObject => ({
 });
 
 export function outcomeOf(message: JsonObject): JsonObject | Error {
-  if (isTooDeep(message)) return malformed(`a message nested more than ${MAX_DEPTH} deep`);
+  if (isTooDeep(message)) return malformed(words`a message nested more than ${MAX_DEPTH} deep`);
   const { result, error } = message;
   if (isObject(result)) return result;
-  if (!isObject(error) || typeof error["code"] !== "number") return malformed("an answer with no result and no error");
+  if (!isObject(error) || typeof error["code"] !== "number")
+    return malformed(words`an answer with no result and no error`);
   const text = typeof error["message"] === "string" ? error["message"] : "";
   return new UpstreamError({ code: error["code"], message: text, ...("data" in error && { data: error["data"] }) });
 }

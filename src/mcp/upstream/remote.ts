@@ -9,6 +9,8 @@ import {
 } from "@modelcontextprotocol/client";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { isObject, type JsonObject } from "../../core/json/json.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../../core/known-words.ts";
 import { networkFetch } from "../../network/fetch.ts";
 import { boundedFetch } from "./bounded-fetch.ts";
 import { Fault, malformed, SessionLost, type Connection, type Host } from "./connection.ts";
@@ -37,12 +39,14 @@ function describe(error: unknown, advice: string): Fault {
   if (error instanceof Fault) return error;
   const status = error instanceof InsufficientScopeError ? 403 : statusOf(error);
   if (status === 401 || status === 403)
-    return new Fault("UPSTREAM_LOGIN", `refused access (HTTP ${status}); ${advice}`);
-  if (status !== undefined) return new Fault("UPSTREAM_FAILED", `answered with HTTP status ${status}`, error);
-  if (error instanceof SyntaxError || (error as Error).name === "ZodError") return malformed("a malformed message");
+    return new Fault("UPSTREAM_LOGIN", words`refused access (HTTP ${status}); ${fromSetup(advice)}`);
+  if (status !== undefined)
+    return new Fault("UPSTREAM_FAILED", words`answered with HTTP status ${fromSystem(status)}`, error);
+  if (error instanceof SyntaxError || (error as Error).name === "ZodError")
+    return malformed(words`a malformed message`);
   const code = (error as { cause?: { code?: unknown } }).cause?.code;
   const reason = typeof code === "string" && /^[A-Z_]{3,40}$/.test(code) ? ` (${code})` : "";
-  return new Fault("UPSTREAM_FAILED", `could not be reached as an MCP server${reason}`, error);
+  return new Fault("UPSTREAM_FAILED", words`could not be reached as an MCP server${fromSystem(reason)}`, error);
 }
 
 export async function connectRemote(

@@ -2,6 +2,8 @@ import { existsSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { isObject, parseJson, writeJson, type Json } from "../../core/json/json.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSystem } from "../../core/known-words.ts";
 import { LONG_JSON, parseLongJson } from "../../store/long-json.ts";
 import { inTurns } from "../../store/turns.ts";
 import { asFault, Fault, malformed, tooLarge, type Connection, type Host } from "./connection.ts";
@@ -36,7 +38,11 @@ async function parsedInTurns(text: string): Promise<Json | undefined> {
 function startFault(error: NodeJS.ErrnoException, server: ServerConfig): Fault {
   const lostFolder = server.cwd !== undefined && !existsSync(server.cwd);
   const missing = lostFolder ? 'its "cwd" does not exist' : 'its "command" was not found';
-  return new Fault("UPSTREAM_FAILED", `could not be started: ${error.code === "ENOENT" ? missing : error.code}`, error);
+  return new Fault(
+    "UPSTREAM_FAILED",
+    words`could not be started: ${error.code === "ENOENT" ? missing : fromSystem(String(error.code))}`,
+    error,
+  );
 }
 
 export function connectStdio(host: Host, command: string, server: ServerConfig): Promise<Connection> {
@@ -59,7 +65,7 @@ export function connectStdio(host: Host, command: string, server: ServerConfig):
     child.stdout.pause();
     const own: Promise<void> = (behind ?? Promise.resolve())
       .then(async () => received(text, await parsedInTurns(text)))
-      .catch((error: unknown) => host.end(asFault(error, "sent what could not be read")))
+      .catch((error: unknown) => host.end(asFault(error, words`sent what could not be read`)))
       .then(() => {
         if (behind !== own) return;
         behind = undefined;
@@ -71,9 +77,10 @@ export function connectStdio(host: Host, command: string, server: ServerConfig):
   function received(text: string, message = /^\s*\{/.test(text) ? parseJson(text) : undefined): void {
     if (isObject(message) && message["jsonrpc"] === "2.0") return peer.receive(message);
     const head = text.slice(0, 128);
-    if (message === undefined && ANSWER.test(head)) peer.fail(idOf(head, text.slice(-128)), malformed("broken JSON"));
+    if (message === undefined && ANSWER.test(head))
+      peer.fail(idOf(head, text.slice(-128)), malformed(words`broken JSON`));
     else if (isObject(message) && "id" in message && "result" in message)
-      peer.fail(idOf(head, text.slice(-128)), malformed("an answer that is not JSON-RPC 2.0"));
+      peer.fail(idOf(head, text.slice(-128)), malformed(words`an answer that is not JSON-RPC 2.0`));
     else if (peer.countMessage() && text.trim() !== "") host.onOutput("stdout", `${text}\n`);
   }
 
@@ -88,7 +95,9 @@ export function connectStdio(host: Host, command: string, server: ServerConfig):
   function gone(): void {
     if (behind) return void behind.then(() => (drain = setTimeout(gone, DRAIN_MS)));
     const { exitCode, signalCode } = child;
-    const how = signalCode ? `was ended by ${signalCode}` : `exited with status ${exitCode}`;
+    const how = signalCode
+      ? words`was ended by ${signalCode}`
+      : words`exited with status ${fromSystem(String(exitCode))}`;
     host.end(new Fault("UPSTREAM_CRASHED", signalCode || exitCode !== null ? how : "closed its input or output"));
   }
   const soonGone = () => void (drain ??= setTimeout(gone, DRAIN_MS));

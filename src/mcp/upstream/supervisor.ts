@@ -4,6 +4,8 @@ import { describeUnset } from "../../policy/variables.ts";
 import { own, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { visible } from "../../core/text/visible.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSetup, fromSystem } from "../../core/known-words.ts";
 import type { Records } from "../../store/backend.ts";
 import { watchOffer } from "./offer.ts";
 import { Fault, SessionLost, type Connection, type Host } from "./connection.ts";
@@ -133,7 +135,7 @@ export function supervise(parts: SupervisorParts) {
   function start(): void {
     waiters ??= [];
     timer = setTimeout(() => {
-      const problem = `did not start within ${startMs / 1000} s (startSeconds); it joins when it is ready`;
+      const problem = words`did not start within ${fromSetup(startMs / 1000)} s (startSeconds); it joins when it is ready`;
       log.warn({ server: name, code: "UPSTREAM_LATE" }, `The server "${name}" ${problem}.`);
       change({ status: "starting", problem });
       wake();
@@ -158,13 +160,13 @@ export function supervise(parts: SupervisorParts) {
     await settled();
     if (!connection) {
       const seconds = Math.max(1, Math.ceil((nextStart - performance.now()) / 1000));
-      const message = `The server "${name}" is not running: it ${state.problem ?? "was closed"}. The call was not made.`;
-      const next = unset ? "Tell the person." : `Try again in ${seconds} s, or tell the person.`;
+      const message = words`The server "${fromSetup(name)}" is not running: it ${state.problem ?? "was closed"}. The call was not made.`;
+      const next = unset ? "Tell the person." : words`Try again in ${fromSystem(seconds)} s, or tell the person.`;
       throw new Refusal("UPSTREAM_DOWN", message, next);
     }
     // The caller chose this tool from the list of an earlier life.
     if (method === "tools/call" && !state.tools.some((tool) => tool.name === params["name"])) {
-      const message = `The server "${name}" has changed or removed this tool. The call was not made.`;
+      const message = words`The server "${fromSetup(name)}" has changed or removed this tool. The call was not made.`;
       throw new Refusal("TOOL_WITHHELD", message, "Ask the person to run `sheepfold pins`.");
     }
     return connection;
@@ -192,14 +194,16 @@ export function supervise(parts: SupervisorParts) {
       const next = isUnread
         ? "The call was not made. Try again, or tell the person."
         : "The call may have taken effect, and was not repeated. Check before you repeat an action.";
-      throw new Refusal(error.code, `The server "${name}" ${error.message}.`, next, { cause: error.cause });
+      throw new Refusal(error.code, words`The server "${fromSetup(name)}" ${error.message}.`, next, {
+        cause: error.cause,
+      });
     }
   }
 
   const unset = own(config.unset, name);
   if (unset) {
     // The proxy's environment cannot change, so there is nothing to try again.
-    const problem = `was not started: ${describeUnset(unset)}`;
+    const problem = words`was not started: ${fromSetup(describeUnset(unset))}`;
     log.warn({ server: name, code: "UPSTREAM_UNSET" }, `The server "${name}" ${problem}.`);
     state = { ...state, status: "down", problem };
     publishIn(PUBLISH_MS.state);

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { isObject, leavesIn, type JsonObject } from "../../core/json/json.ts";
 import { isLong } from "../../core/json/long.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
 import { asFault, cancelled, timedOut, type Connection, type Host } from "./connection.ts";
 import { outcomeOf } from "./peer.ts";
 import type { RequestOptions } from "../../monitor/upstream-types.ts";
@@ -38,7 +39,7 @@ export function connectSupplied(host: Host, client: SuppliedClient): Connection 
         const { code, message, data } = error as { code?: unknown; message?: unknown; data?: unknown };
         if (signal?.aborted) throw cancelled();
         if (code === -32001 || code === "REQUEST_TIMEOUT") throw timedOut(host.callMs());
-        if (typeof code !== "number") throw asFault(error, "could not be reached through its client");
+        if (typeof code !== "number") throw asFault(error, words`could not be reached through its client`);
         return { error: { code, message, ...(data !== undefined && { data }) } };
       },
     );

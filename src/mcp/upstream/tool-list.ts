@@ -1,4 +1,5 @@
 import { isList, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
+import { words } from "../../core/for-planner.ts";
 import { Fault, malformed, type Connection } from "./connection.ts";
 import { makePager } from "../../monitor/channels/pager.ts";
 import { whyLeftOut } from "./repair.ts";
@@ -40,7 +41,7 @@ export async function readTools(connection: Connection): Promise<{ tools: ToolDe
     }
     const page = await connection.request("tools/list", params);
     const tools = page["tools"] ?? []; // Go writes an empty list as null.
-    if (!isList(tools)) throw malformed("a tool list that is not a list");
+    if (!isList(tools)) throw malformed(words`a tool list that is not a list`);
     for (const tool of tools.filter(isObject)) {
       const { name } = tool;
       if (typeof name !== "string" || name === "" || found.has(name)) continue;

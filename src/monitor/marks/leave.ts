@@ -19,6 +19,8 @@ import {
   type Args,
   type Labelled,
 } from "../../core/value.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSetup } from "../../core/known-words.ts";
 import type { Person, Resources } from "../../store/types.ts";
 import type { Cleared } from "../send.ts";
 import { comparable, isPlainFile, realPath } from "../../policy/paths.ts";
@@ -34,7 +36,7 @@ export function named(template: string, values: JsonObject, item?: Json): string
   if (missing === 0) return [];
   const resources = fillings((missing < 0 ? parts : parts.slice(0, missing)).join("/"), valuesOf);
   if (resources) return resources;
-  const message = `The arguments of ${template} are not plain names, or are too many.`;
+  const message = words`The arguments of ${fromSetup(template)} are not plain names, or are too many.`;
   throw new Refusal("BAD_ARGUMENTS", message, "Pass strings or numbers, fewer at a time.");
 }
 

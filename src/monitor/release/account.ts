@@ -6,6 +6,7 @@ import { isPrivate } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { labelOf, type Labelled } from "../../core/value.ts";
 import { mayShow } from "../../core/view.ts";
+import { words } from "../../core/for-planner.ts";
 import type { ForPlanner } from "./for-planner.ts";
 import { readsUnhidden, type Planner } from "./release.ts";
 import { seal } from "./seal.ts";
@@ -36,7 +37,12 @@ export async function tooLong(config: Config, to: Planner, refusal: Refusal, sum
   const size = (await told(config, to, summary))["size"] as { tokens: number; limit: number } | undefined;
   if (!size) return refusal;
   const { code, message, next, cause } = refusal;
-  return new Refusal(code, `${message} It is about ${size.tokens} tokens, and the limit is ${size.limit}.`, next, {
-    cause,
-  });
+  return new Refusal(
+    code,
+    words`${message} It is about ${seal(size.tokens)} tokens, and the limit is ${seal(size.limit)}.`,
+    next,
+    {
+      cause,
+    },
+  );
 }

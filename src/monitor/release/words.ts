@@ -27,7 +27,7 @@ export const withNotice = (result: Result, notice: Notice | undefined): Reply =>
 /** A rule's refusal, with the planner's own handles that are at fault. */
 export function withHandles(refusal: Refusal, args: JsonObject, tool: ServedTool | undefined): Refusal {
   const { code, message, next, argument, rule, cause } = refusal;
-  return new Refusal(code, message + aboutArgument(refusal, args, tool), next, { argument, rule, cause });
+  return new Refusal(code, seal(message + aboutArgument(refusal, args, tool)), next, { argument, rule, cause });
 }
 
 export const refusalResult = ({ code, rule, argument, message, next }: Refusal): Result =>

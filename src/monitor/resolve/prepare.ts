@@ -6,6 +6,8 @@ import { Refusal } from "../../core/refusal.ts";
 import { fillings, valuesAt } from "../../core/json/template.ts";
 import type { ToolLabel } from "../../core/tool-label.ts";
 import { plainArgs, type Args, type Labelled } from "../../core/value.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSetup } from "../../core/known-words.ts";
 import { labelForCall } from "../../policy/cases.ts";
 import { elsewhereOf } from "../../policy/containers.ts";
 import { withDeclaredText } from "./declared-text.ts";
@@ -47,7 +49,10 @@ function mapPaths(value: Json, argument: string, change: (path: string) => strin
   } catch {
     // A loop of links. The error would quote the path.
   }
-  throw new Refusal("BAD_ARGUMENTS", `${argument} is not a usable path.`, "Pass a path as a string.", { argument });
+  const name = fromSetup(argument);
+  throw new Refusal("BAD_ARGUMENTS", words`${name} is not a usable path.`, "Pass a path as a string.", {
+    argument: name,
+  });
 }
 
 /** The real paths that an argument's paths stand for, in one list. */

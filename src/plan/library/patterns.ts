@@ -8,6 +8,7 @@ import { makeDict, makeList, type Machine } from "../runtime/machine.ts";
 import { CLEAN, join, picked, type Taint } from "../runtime/taint.ts";
 import { holds, Pattern, uncertain, Value, type Native } from "../runtime/values.ts";
 import { arg, derived, type Methods } from "./host.ts";
+import { words } from "../../core/for-planner.ts";
 
 const MAX_PATTERN_LENGTH = 2000;
 const MAX_PROGRAM_SIZE = 10_000;
@@ -78,7 +79,8 @@ export type Finder = (from: number) => Match | undefined;
 export function finder(m: Machine, { compiled: program }: Pattern, text: string): Finder {
   const size = program.programSize();
   const work = text.length * size;
-  if (work > MAX_SEARCH_WORK) throw overLimit("PLAN_STEP_LIMIT", "matched too large a pattern against too long a text");
+  if (work > MAX_SEARCH_WORK)
+    throw overLimit("PLAN_STEP_LIMIT", words`matched too large a pattern against too long a text`);
   m.budget.spend(10);
   const matcher = program.matcher(text);
   const names = Object.entries(program.namedGroups());

@@ -2,6 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import { getHeapStatistics } from "node:v8";
 import type { Limits } from "../../policy/schema.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { words, type Words } from "../../core/for-planner.ts";
+import { fromSetup } from "../../core/known-words.ts";
 import { TURN_MS } from "../../store/turns.ts";
 
 export type PlanLimits = Pick<Limits, "planSteps" | "planSeconds" | "planBytes">;
@@ -20,10 +22,12 @@ export const STEPS_PER_PART = 4;
 /** Several plans, each within its own limit, must not exhaust the process together. */
 const MAX_HEAP_SHARE = 0.75;
 
-export const overLimit = (code: string, what: string): Refusal =>
-  new Refusal(code, `It ${what}.`, "Check that loops and recursion end, or work on less at a time.");
+type Limit = `PLAN_${"STEP" | "MEMORY" | "CALL" | "DEPTH" | "TIME"}_LIMIT`;
 
-export const tooDeep = (): Refusal => overLimit("PLAN_DEPTH_LIMIT", "nested calls or values too deeply");
+export const overLimit = (code: Limit, what: Words): Refusal =>
+  new Refusal(code, words`It ${what}.`, "Check that loops and recursion end, or work on less at a time.");
+
+export const tooDeep = (): Refusal => overLimit("PLAN_DEPTH_LIMIT", words`nested calls or values too deeply`);
 
 const heapSize = () => getHeapStatistics().used_heap_size;
 
@@ -44,9 +48,10 @@ export class Budget {
 
   spend(steps: number): void {
     if ((this.steps += steps) > this.limits.planSteps) {
-      throw overLimit("PLAN_STEP_LIMIT", `took over ${this.limits.planSteps} steps (limits.planSteps)`);
+      throw overLimit("PLAN_STEP_LIMIT", words`took over ${fromSetup(this.limits.planSteps)} steps (limits.planSteps)`);
     }
-    if (this.steps > this.nextCheck + MAX_STRIDE) throw overLimit("PLAN_STEP_LIMIT", "did too much in one operation");
+    if (this.steps > this.nextCheck + MAX_STRIDE)
+      throw overLimit("PLAN_STEP_LIMIT", words`did too much in one operation`);
   }
 
   /** Pays for reading so many characters. Reading can make a long string take up memory, so that is checked too. */
@@ -56,11 +61,13 @@ export class Budget {
   }
 
   allowText(length: number): void {
-    if (length > MAX_TEXT) throw overLimit("PLAN_MEMORY_LIMIT", `made a string of over ${MAX_TEXT} characters`);
+    if (length > MAX_TEXT)
+      throw overLimit("PLAN_MEMORY_LIMIT", words`made a string of over ${fromSetup(MAX_TEXT)} characters`);
   }
 
   allowItems(count: number): void {
-    if (count > MAX_ITEMS) throw overLimit("PLAN_MEMORY_LIMIT", `made a list of over ${MAX_ITEMS} items`);
+    if (count > MAX_ITEMS)
+      throw overLimit("PLAN_MEMORY_LIMIT", words`made a list of over ${fromSetup(MAX_ITEMS)} items`);
   }
 
   /** Pays for making or going through so many items at once. */
@@ -97,7 +104,7 @@ export class Budget {
     this.checkMemory();
     this.spentMs += performance.now() - this.sliceStart;
     if (this.spentMs > planSeconds * 1000) {
-      throw overLimit("PLAN_TIME_LIMIT", `computed for over ${planSeconds} s (limits.planSeconds)`);
+      throw overLimit("PLAN_TIME_LIMIT", words`computed for over ${fromSetup(planSeconds)} s (limits.planSeconds)`);
     }
     if (this.signal?.aborted)
       throw new Refusal("CANCELLED", "It was cancelled.", "Run it again if it is still wanted.");
@@ -109,11 +116,11 @@ export class Budget {
 
   private checkMemory(): void {
     const { used_heap_size: heap, heap_size_limit: most } = getHeapStatistics();
-    if (heap > most * MAX_HEAP_SHARE) throw overLimit("PLAN_MEMORY_LIMIT", "found the proxy short of memory");
+    if (heap > most * MAX_HEAP_SHARE) throw overLimit("PLAN_MEMORY_LIMIT", words`found the proxy short of memory`);
     // The plan's garbage may be collected while it waits, and other calls allocate then too: take the lower figure.
     this.grown = Math.min(this.grown + heap - this.sliceHeap, heap - this.firstHeap);
     this.sliceHeap = heap;
     if (this.grown <= this.limits.planBytes) return;
-    throw overLimit("PLAN_MEMORY_LIMIT", `used over ${this.limits.planBytes} bytes (limits.planBytes)`);
+    throw overLimit("PLAN_MEMORY_LIMIT", words`used over ${fromSetup(this.limits.planBytes)} bytes (limits.planBytes)`);
   }
 }

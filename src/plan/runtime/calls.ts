@@ -1,5 +1,7 @@
 import type * as js from "acorn";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 import { CONSTRUCTORS, methodOf } from "../library/index.ts";
 import { isReserved } from "../syntax/methods.ts";
 import { memberName } from "../syntax/tree.ts";
@@ -54,7 +56,11 @@ export function invoke(m: Machine, callee: Value, args: Value[]): Run<Value> {
 }
 
 const reserved = (name: string) =>
-  new Refusal("PLAN_UNSUPPORTED", `It called a function of its own as .${name}().`, "Give the function another name.");
+  new Refusal(
+    "PLAN_UNSUPPORTED",
+    words`It called a function of its own as .${fromRequest(name)}().`,
+    "Give the function another name.",
+  );
 
 /** The library's methods go by the name in the code alone, so that data never chooses one. */
 function libraryMethod(node: js.MemberExpression, self: Value): Native | undefined {

@@ -3,6 +3,7 @@ import { own } from "../../core/json/json.ts";
 import type { Label } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Labelled } from "../../core/value.ts";
+import { fromSetup } from "../../core/known-words.ts";
 import { compile } from "../syntax/compile.ts";
 import { lineOf } from "../syntax/tree.ts";
 import { Budget, tooDeep, type PlanLimits } from "./budget.ts";
@@ -38,7 +39,7 @@ function refusalFor(error: unknown): Refusal {
   if (!(error instanceof Thrown)) throw error;
   const next =
     own(FAULTS, error.code)?.[1] ?? "The person can read its message in `sheepfold console`. A plan can catch it.";
-  return new Refusal(error.code, "An exception was not caught.", next);
+  return new Refusal(fromSetup(error.code), "An exception was not caught.", next);
 }
 
 function messageOf(error: unknown): string | undefined {

@@ -5,6 +5,8 @@ import { isObject } from "../../core/json/json.ts";
 import { isSteered, isUntrusted, join as joinLabels } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { labelOf, mapLabels, partOf, type Labelled } from "../../core/value.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 import { Thrown, typeError } from "./errors.ts";
 import { exportValue } from "./export.ts";
 import { makeDict, makeError, type Called, type Machine, type Run } from "./machine.ts";
@@ -15,12 +17,12 @@ export const isQuery = (tool: string): boolean => tool === "query_llm" || tool =
 
 /** A schema's options come back in clear, and a tool list says what a sub-agent may do. */
 function checkQuery(m: Machine, given: Value<Dict>): void {
-  for (const argument of ["json_schema", "tools"]) {
+  for (const argument of ["json_schema", "tools"] as const) {
     const value = given.raw.get(argument);
     if (!value) continue;
     const isChosen = isSteered(value.via) && !covers(m.flow.pc, value.via);
     if (!isChosen && !isUntrusted(exportValue(m, value).taint)) continue;
-    const message = `Its ${argument} was computed from untrusted data.`;
+    const message = words`Its ${argument} was computed from untrusted data.`;
     throw new Refusal("PLAN_UNTRUSTED_SCHEMA", message, "Write it out in the code.", { argument });
   }
 }
@@ -32,7 +34,7 @@ function argumentsOf(m: Machine, tool: string, whole: Labelled): Record<string, 
     const part = partOf(whole, name) as Labelled;
     if (label === CLEAN || (keys?.has(name) && !part.labels.hiddenKey)) return [name, part];
     if (!m.powers.tools.get(tool)?.includes(name)) {
-      const message = `It passed ${tool} an argument whose name is hidden.`;
+      const message = words`It passed ${fromRequest(tool)} an argument whose name is hidden.`;
       throw new Refusal("PLAN_HIDDEN_ARGUMENT", message, "Name each argument in the code.");
     }
     return [name, { ...part, labels: mapLabels(part.labels, (own) => joinLabels(own, label)) }];

@@ -1,5 +1,7 @@
 import { Parser, tokTypes, type AnyNode, type Options, type Program, type TokenType } from "acorn";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 import { childrenOf, unsupported } from "./tree.ts";
 
 const MAX_CODE_LENGTH = 200_000;
@@ -50,7 +52,7 @@ export function parse(given: string): Program {
     const [, problem = error.message, line = "1"] = /^(.*) \((\d+):\d+\)$/s.exec(error.message) ?? [];
     throw new Refusal(
       "PLAN_SYNTAX",
-      `The plan did not start: line ${line}: ${problem}.`,
+      words`The plan did not start: line ${fromRequest(line)}: ${fromRequest(problem)}.`,
       "Write the body of an async JavaScript function, without types or imports.",
     );
   }

@@ -3,6 +3,8 @@ import type { AnyNode, Identifier, Literal, MemberExpression, Program } from "ac
 import { CONSTRUCTORS, GLOBALS, isMethod, KINDS } from "../library/index.ts";
 import { compilePattern } from "../library/patterns.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 import { isVariable } from "./bindings.ts";
 import { lineOf, memberName, methodName, unsupported, walk } from "./tree.ts";
 
@@ -47,7 +49,7 @@ function checkTool(member: AnyNode | undefined, call: AnyNode | undefined, at: A
     throw unsupported(at, "a tool must be called by its name", "Write tools.name({…}); choose between calls with if.");
   }
   if (!tools.has(name)) {
-    const message = `The plan did not start: line ${lineOf(at)}: there is no tool ${name} in plans.`;
+    const message = words`The plan did not start: line ${fromRequest(lineOf(at))}: there is no tool ${fromRequest(name)} in plans.`;
     throw new Refusal("UNKNOWN_TOOL", message, "Use a name from the tool list, without the client's own prefix.");
   }
   member.tool = name;

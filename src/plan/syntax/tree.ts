@@ -1,5 +1,7 @@
 import type { AnyNode, Function as FunctionNode, Identifier, MemberExpression, Node, Pattern } from "acorn";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 
 /** One declared variable. */
 export interface Binding {
@@ -99,6 +101,10 @@ export function writesOf(node: AnyNode): AnyNode[] {
   }
 }
 
-/** `what` quotes only the planner's own code. */
+/** `what` and `instead` quote only the planner's own code. */
 export const unsupported = (node: Node, what: string, instead: string): Refusal =>
-  new Refusal("PLAN_UNSUPPORTED", `The plan did not start: line ${lineOf(node)}: ${what}.`, instead);
+  new Refusal(
+    "PLAN_UNSUPPORTED",
+    words`The plan did not start: line ${fromRequest(lineOf(node))}: ${fromRequest(what)}.`,
+    fromRequest(instead),
+  );

@@ -1,4 +1,4 @@
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { visible } from "../../core/text/visible.ts";
 
 /** INVARIANT: no secret and no server's own text, except at a terminal. A model with a shell may be the one that runs `doctor`. */
@@ -20,7 +20,7 @@ export const fail = (text: string): Check => ({ status: "fail", text });
 
 /** One file's trouble does not stop the other checks. */
 export function failureOf(error: unknown): Check[] {
-  if (error instanceof Refusal) return [fail(`${error.message} ${error.next}`)];
+  if (error instanceof Problem) return [fail(`${error.message} ${error.next}`)];
   if (error instanceof Error && "syscall" in error) return [fail(error.message)];
   throw error;
 }

@@ -1,5 +1,5 @@
 import { isList, isObject, own, type Json, type JsonObject } from "../../core/json/json.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -12,8 +12,8 @@ export interface Format {
 }
 
 /** `problem` never quotes the file, which may hold secrets. */
-export const unreadable = (file: string, line: number | undefined, problem: string): Refusal =>
-  new Refusal(
+export const unreadable = (file: string, line: number | undefined, problem: string): Problem =>
+  new Problem(
     "CLIENT_FILE",
     line === undefined ? `${file}: ${problem}.` : `${file}:${line}: ${problem} on line ${line}.`,
     "The file was left as it is. Correct it and run the command again.",

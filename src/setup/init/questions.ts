@@ -2,7 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import type { JsonObject } from "../../core/json/json.ts";
 import { isPartyPattern } from "../../core/text/party.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { visible } from "../../core/text/visible.ts";
 
 const NAMED = "+named";
@@ -37,7 +37,7 @@ export function openDialogue() {
     [isMuted, isAsking] = [false, false];
     if (secret || line.done) process.stdout.write("\n");
     if (line.done)
-      throw new Refusal("CANCELLED", "Stopped before any change.", "Run the command again when you are ready.");
+      throw new Problem("CANCELLED", "Stopped before any change.", "Run the command again when you are ready.");
     return line.value.trim();
   }
 

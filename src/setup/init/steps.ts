@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Refusal } from "../../core/refusal.ts";
+import { Problem } from "../../core/problem.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { blocksOf, narrowness, readLedger } from "../ledger.ts";
 import { CLIENT_NAMES, locate, type ClientName } from "../../policy/client-files.ts";
@@ -23,7 +23,7 @@ function selectFiles({ clients, file }: Selection, { system, home }: Setup): Cli
   const found = withAdopted(findFiles(system), home).filter(({ client }) => clients?.includes(client) ?? true);
   if (found.length > 0) return found;
   const places = (clients ?? CLIENT_NAMES).map((client) => locate(system)[client].user[0]);
-  throw new Refusal(
+  throw new Problem(
     "NO_CLIENT",
     `Found no client's config file. Looked for:\n  ${places.join("\n  ")}`,
     "Name the file with --file.",

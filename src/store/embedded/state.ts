@@ -2,6 +2,8 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../core/refusal.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromSetup } from "../../core/known-words.ts";
 import { checkFormat, FORMAT_VERSION, type Records } from "../backend.ts";
 import { newId } from "../ids.ts";
 import { DamagedRecord, FORMAT, IN_CLEAR, openAll, recordCipher, SEALED, valueIn } from "../record-cipher.ts";
@@ -30,10 +32,9 @@ function frozen<T>(value: T): T {
 }
 
 function damaged(folder: string): Refusal {
-  const message = `The store's state in ${folder} is damaged, so what each chat has read is not known.`;
+  const message = words`The store's state in ${fromSetup(folder)} is damaged, so what each chat has read is not known.`;
   const next =
-    "Close your clients, move that folder away or restore it from a backup, and start new chats. " +
-    "A new store has no handles, grants, marks or pins.";
+    "Close your clients, move that folder away or restore it from a backup, and start new chats. A new store has no handles, grants, marks or pins.";
   return new Refusal("STORE_FAILED", message, next);
 }
 
