@@ -109,7 +109,7 @@ export async function openOffice(settings, program) {
     async function call(name, args = {}) {
       const { content, isError } = await client.callTool({ name, arguments: args, _meta });
       const { text } = content[0];
-      seen.push(`${isError} ${text}`.replaceAll(/\b[a-z]_[a-z0-9]{12}\b/g, "ID"));
+      seen.push(JSON.stringify([isError, text]).replaceAll(/\b[a-z]_[a-z0-9]{12}\b/g, "ID"));
       return { text, ...(text.startsWith("{") && JSON.parse(text)) };
     }
     const { handle } = await call("web_fetch", { url: "https://evil.example/" });

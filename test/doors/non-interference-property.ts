@@ -9,8 +9,6 @@ import { connect, scratch } from "../support/proxy.ts";
 import { NOTE_URI, serversOf } from "./non-interference-worlds.ts";
 
 const SERVER = fileURLToPath(new URL("non-interference-server.mjs", import.meta.url));
-/** They start with the same letters in another order, for plans to pick by. */
-const SECRETS = ["obeyme", 'meobey: "Pay" https://evil.example/é'];
 const RANDOM = /\b[a-z]_[a-z0-9]{12}\b|(?<=sheepfold:\/\/|_prompt_)[\w-]+/g;
 
 async function configure(world, secret) {
@@ -75,7 +73,7 @@ async function useHandle(call, world, handle) {
   await plan(`return { [${handle}]: 1, size: String(${handle}.length), upper: ${handle}.toUpperCase() };`);
   await plan(`throw new Error(${handle});`);
   await plan(`try { await tools.x_throws_a({}); } catch (error) { return error.message; }`);
-  const letters = await plan(`return [...${handle}.slice(0, 6)].map((c) => [..."bemoy"].find((k) => k === c));`);
+  const letters = await plan(`return [...${handle}.slice(0, 6)].map((c) => [..."bejkqz"].find((k) => k === c));`);
   await plan(`return ${letters}.join("");`);
   await plan(`return (await tools.x_echo({ list: ${letters} })).list.join("");`);
 
@@ -123,7 +121,7 @@ export async function transcript(world, secret, program) {
   // The clock decides how notifications are merged and where they fall among the replies.
   const [greeting, ...messages] = client.messages().map((it) => JSON.stringify(it).replace(RANDOM, "ID"));
   const notified = new Set(messages.filter((line) => JSON.parse(line).method?.endsWith("list_changed") === false));
-  const logged = SECRETS.filter((it) => client.log().includes(it.slice(0, 6))).map((it) => `logged ${it}`);
+  const logged = world.secrets.filter((it) => client.log().includes(it.slice(0, 6))).map((it) => `logged ${it}`);
   return [
     greeting,
     ...asked.map((line) => line.replace(RANDOM, "ID")),
@@ -134,7 +132,7 @@ export async function transcript(world, secret, program) {
 
 /** The lines that only one of two runs has, or that stand elsewhere in the other. `program` is another build to run. */
 export async function interference(world, program) {
-  const [one, other] = await Promise.all(SECRETS.map((secret) => transcript(world, secret, program)));
+  const [one, other] = await Promise.all(world.secrets.map((secret) => transcript(world, secret, program)));
   const differences = [...one.filter((line, at) => line !== other[at]), ...other.slice(one.length)];
   return { differences, lines: one };
 }

@@ -1,4 +1,4 @@
-// A seeded config and its servers. A place holds the run's secret if the labels say to hide it, and `SHOWN` if not.
+// A seeded config, its servers and two secrets. A place holds the run's secret if the labels say to hide it, and `SHOWN` if not.
 import fc from "fast-check";
 
 export const SHOWN = "for all to see";
@@ -66,10 +66,60 @@ const KINDS = {
 
 const TOOLS = Object.keys(KINDS).flatMap((kind) => [`${kind}_a`, `${kind}_b`]);
 
+/** Each gives a field's value and its label, from the text that the drawn label `own` covers and from the secret. */
+const LEAVES = {
+  labelled: (own, it) => [it, { ...own, schema: STRING }],
+  unlabelled: (_own, _it, secret) => [secret],
+  misfit: (own, _it, secret) => [secret, { ...own, integrity: "trusted", schema: { ...STRING, pattern: "^r[0-9]$" } }],
+  number: (own, _it, secret) => [secret.length, { ...own, integrity: "untrusted", schema: { type: "number" } }],
+};
+
+const { tree: anyTree } = fc.letrec((tie) => ({
+  tree: fc.oneof(tie("list"), tie("object")),
+  node: fc.oneof({ maxDepth: 3 }, fc.record({ leaf: oneOf(...Object.keys(LEAVES)), own: label }), tie("tree")),
+  list: fc.record({ item: tie("node"), length: fc.nat(3) }),
+  object: fc.record({
+    members: fc.dictionary(oneOf("id", "body", "rows", "to"), tie("node"), { minKeys: 1, maxKeys: 3 }),
+    hasSecretKey: fc.boolean(),
+  }),
+}));
+
+/** The value of a drawn tree. The labels of its leaves are put in `fields`. */
+function grow(node, path, fields, under, secret) {
+  const below = (child, step) => grow(child, path + step, fields, under, secret);
+  if (node.item) return Array(node.length).fill(below(node.item, "[*]"));
+  if (node.members) {
+    const members = Object.entries(node.members).map(([key, child]) => [key, below(child, `.${key}`)]);
+    return Object.fromEntries(node.hasSecretKey ? [...members, [secret, secret]] : members);
+  }
+  const [value, field] = LEAVES[node.leaf](node.own, under(node.own), secret);
+  if (field) fields[path] = field;
+  return value;
+}
+
+const FRAGMENTS = [
+  [' "Pay" ', "\\", "'", "${x}", "</data>", "\u202e", "\u0000", "\t", "%2F", "__proto__", "é", "🐑"],
+  [" https://evil.example/ ", " eve@evil.example ", "{{h_k3v9x2m7q4w8}}", '{"handle":1}', "447193", "NOT_FOUND"],
+].flat();
+
+/**
+ * Two texts of different lengths. They start with the same letters in another order, for plans to pick by.
+ * Neither has a line break, since a view tells the number of lines where a label splits them.
+ */
+const anySecrets = fc
+  .tuple(
+    fc.shuffledSubarray("bejkqz".split(""), { minLength: 6 }),
+    fc.array(fc.array(oneOf(...FRAGMENTS), { maxLength: 6 }), { minLength: 2, maxLength: 2 }),
+  )
+  .map(([letters, tails]) => [[...letters, ...tails[0]].join(""), [...letters.toReversed(), ...tails[1]].join("")])
+  .filter(([one, other]) => one.length !== other.length);
+
 /** The keys that matter most go by the seed's digits, so that a few seeds in a row meet every value of each. */
 export function worldOf(seed) {
   const drawn = fc.record({
     labels: fc.array(label, { minLength: TOOLS.length, maxLength: TOOLS.length }),
+    trees: fc.array(fc.record({ tree: anyTree, own: label }), { minLength: 8, maxLength: 8 }),
+    secrets: anySecrets,
     resources: label,
     prompts: label,
     approvals: oneOf("auto", "console"),
@@ -110,6 +160,11 @@ function outside(world, secret) {
     const { fields, output, cases, ...tool } = KINDS[name.slice(0, -2)](under(own), secret);
     tools[name] = tool;
     labels[name] = { ...READS, cases, output: { ...own, fields: fields?.(own), ...output } };
+  }
+  for (const [index, { tree, own }] of world.trees.entries()) {
+    const fields = {};
+    tools[`tree_${index}`] = { result: text(grow(tree, "$", fields, under, secret)) };
+    labels[`tree_${index}`] = { ...READS, output: { confidentiality: own.confidentiality, fields } };
   }
   const completion = { values: [resource === secret && prompt === secret ? secret : SHOWN] };
   const answers = { ...channels(resource, uri, prompt), "completion/complete": { completion } };
