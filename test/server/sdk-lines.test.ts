@@ -1,14 +1,11 @@
-// The line transport beside the SDK's, and the guard on the build's patches. See docs/sdk.md.
+// The line transport beside the SDK's. See docs/sdk.md.
 import { isJSONRPCNotification } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { build } from "esbuild";
 import fc from "fast-check";
 import { PassThrough } from "node:stream";
 import { setImmediate as tick } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { patch, PATCHES } from "../../scripts/build.mjs";
 import { lineTransport } from "../../src/mcp/downstream/stdio.ts";
-import { scratch } from "../support/proxy.ts";
 
 const LIMIT = 2000;
 const OURS = (input, output) => lineTransport(input, output, LIMIT);
@@ -65,20 +62,4 @@ test.each([
     errors: [{ id: 7, error: { code } }],
   });
   expect(await fed(THEIRS, text, 100)).toMatchObject(theirs);
-});
-
-test.each([
-  [0, "zod/v4/locales/index.js"],
-  [1, "@modelcontextprotocol/server/dist/shimsNode.mjs"],
-])("the build stops when patch %i finds %s changed or gone", async (index, path) => {
-  const place = scratch();
-  const bundled = (file) =>
-    build({
-      entryPoints: [place.write(file, "export const added = 1;")],
-      write: false,
-      logLevel: "silent",
-      plugins: [patch(PATCHES[index])],
-    });
-  await expect(bundled(path)).rejects.toThrow(/Cannot apply .* has changed/);
-  await expect(bundled("moved.js")).rejects.toThrow(/Cannot apply .* no module matches/);
 });

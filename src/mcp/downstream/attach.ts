@@ -12,7 +12,6 @@ import { isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../.
 import type { Proxy } from "../../monitor/proxy.ts";
 import { objectAt } from "./exchange.ts";
 import { hubOf } from "./hub.ts";
-import { isId, makeFastPath } from "./fast-path.ts";
 import { subscribeFor } from "./listen.ts";
 import { openSession, type Session } from "./session.ts";
 
@@ -24,6 +23,8 @@ export interface Attachment {
   /** Ends the connection and its calls. The proxy stays open. */
   close(): Promise<void>;
 }
+
+const isId = (id: Json | undefined): boolean => typeof id === "string" || Number.isSafeInteger(id);
 
 export const errorReply = (id: Json | undefined, code: number, message: string): JsonObject => ({
   jsonrpc: "2.0",
@@ -37,7 +38,6 @@ const isWellFormed = (it: unknown) => isJSONRPCRequest(it) || isJSONRPCNotificat
 export function attach(proxy: Proxy, transport: Transport): Attachment {
   const hub = hubOf(proxy);
   const send = (message: JsonObject) => void transport.send(message as JSONRPCMessage).catch(() => {});
-  const fastPath = makeFastPath(send);
   const listens = new Map<Json | undefined, { readonly params: Json | undefined; end?: Promise<() => void> }>();
   let session: Session | undefined;
 
@@ -73,7 +73,6 @@ export function attach(proxy: Proxy, transport: Transport): Attachment {
   transport.onmessage = (received, extra) => {
     const message = received as Json;
     if (isTooDeep(message)) return refuse(message, TOO_DEEP);
-    if (isObject(message) && fastPath.take(message)) return;
     if (!isWellFormed(message)) return refuse(message, "The message is not a single, valid JSON-RPC 2.0 message.");
     const { id, method, params } = message as JsonObject;
     if (method === "subscriptions/listen" && !listens.has(id)) listens.set(id, { params });
@@ -83,7 +82,6 @@ export function attach(proxy: Proxy, transport: Transport): Attachment {
 
   const closed = new Promise<void>((resolve) => {
     transport.onclose = () => {
-      fastPath.close();
       [...listens.keys()].forEach(endListen);
       inner.onclose?.();
       resolve();
@@ -92,9 +90,9 @@ export function attach(proxy: Proxy, transport: Transport): Attachment {
 
   const served = serveBothEras(
     ({ era }) => {
-      const opened: Session = openSession(hub, era, (request) => fastPath.learn(opened, request));
-      if (era === "modern") opened.watchLists();
-      return (session = opened).server;
+      session = openSession(hub, era);
+      if (era === "modern") session.watchLists();
+      return session.server;
     },
     { transport: inner },
   );

@@ -24,7 +24,7 @@ import { contextOf, relayTo, turnFor } from "./turn.ts";
 
 export type Era = "legacy" | "modern";
 
-export const SERVER_INFO = { name: "sheepfold", version: manifest.version };
+const SERVER_INFO = { name: "sheepfold", version: manifest.version };
 
 const MAX_NAME_LENGTH = 128;
 const TOOLS_ONLY = { tools: { listChanged: true } };
@@ -46,8 +46,8 @@ const noValidator = {
   },
 };
 
-/** A request, as the SDK or the fast path has read it. */
-export interface Incoming {
+/** A request, as the SDK has read it. */
+interface Incoming {
   readonly id?: RequestId;
   readonly method: string;
   readonly params: JsonObject;
@@ -79,7 +79,7 @@ function atGateway({ name, capabilities }: Client, { trustClients }: GatewayConf
 }
 
 /** One SDK server: for a connection, or for a single modern request over HTTP. */
-export function openSession(hub: Hub, era: Era, onCall?: (request: Incoming) => void) {
+export function openSession(hub: Hub, era: Era) {
   const capabilities = hub.hasChannels ? ALL_CHANNELS : TOOLS_ONLY;
   const server = new Server(SERVER_INFO, { capabilities, jsonSchemaValidator: noValidator });
   /** By what each one ends. */
@@ -133,7 +133,6 @@ export function openSession(hub: Hub, era: Era, onCall?: (request: Incoming) => 
       if (params["cursor"]) throw new RpcFailure(INVALID_PARAMS, words`Unknown cursor: every list comes in one page.`);
       const { id, signal, envelope = {}, inputResponses: answers } = mcpReq;
       const request = { id, method, params, meta, envelope, signal, answers, state: mcpReq.requestState() } as Incoming;
-      if (method === "tools/call") onCall?.(request);
       return serve(handler, request) as never;
     });
   }
@@ -191,7 +190,7 @@ export function openSession(hub: Hub, era: Era, onCall?: (request: Incoming) => 
   server.oninitialized = onInitialized;
   server.setNotificationHandler("notifications/roots/list_changed", () => hub.proxy.servers.rootsChanged());
   server.onclose = () => [...cleanups.keys()].forEach((key) => keep(key));
-  return { server, era, serve, watchLists, updated };
+  return { server, watchLists, updated };
 }
 
 export type Session = ReturnType<typeof openSession>;
