@@ -25,7 +25,6 @@ const BUILD_NAME = anyOf("apt packages runtime entry_points compile_flags config
 const LOADED_FOLDER = anyOf(
   "agents skills commands prompts rules instructions memory memories memory-bank",
   "requirements constraints node_modules site-packages",
-  "autostart startup launchagents launchdaemons",
   String.raw`[^/]*\.d [^/]*\.(dist|egg)-info`,
 );
 

@@ -8,7 +8,7 @@ import { isFolder } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { builtIn } from "./built-ins.ts";
 import { changedAt, joinReadings, readingOf, resolved, resourceOf, type Reading } from "./files.ts";
-import { instructionsAbove, isInert, mayRun } from "./inert.ts";
+import { instructionsAbove, mayHoldDownload } from "./inert.ts";
 import { makeMemory } from "./memory.ts";
 import type { ToolEvent } from "./protocol.ts";
 import { shapeOf } from "./results.ts";
@@ -65,8 +65,7 @@ export function describeCall(person: Person, config: Config, system: System, eve
   async function isBadTarget(path: string): Promise<boolean> {
     if (existsSync(path) && (await isMarked(isFolder(path) ? `${path}/\u{10ffff}` : path))) return false;
     if (isFolder(path)) return true;
-    if (isInert(path, project) || !trust.covers(path)) return false;
-    return existsSync(path) || mayRun(path, project);
+    return trust.covers(path) && !mayHoldDownload(path, project);
   }
 
   async function canHide({ isAmbient }: Output): Promise<boolean> {

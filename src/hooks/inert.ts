@@ -1,15 +1,8 @@
-// Which files are only ever read by people, and which a program or an assistant acts on later.
+// The files that Claude Code loads as instructions. They are not inert, whatever their names.
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import { absolutePath, comparable, isWithin, realPath } from "../policy/paths.ts";
-
-const PROSE = /\.(md|markdown|txt|text|rst|adoc|csv|tsv|log)$/i;
-/** Text by its ending, and yet instructions for an assistant or a build. */
-const OBEYED =
-  /(^|[/._-])(claude|agents?|gemini|skills?|memory|instructions|prompts?|rules|requirements|constraints|cmakelists|conanfile|vcpkg)([/._-]|$)|(^|\/)(apt|packages|runtime)\.txt$/i;
-const RUNS =
-  /(^|\/)(\w*makefile|\w+file|package(-lock)?\.json|[jt]sconfig[^/]*|go\.(mod|work))$|\.([cm]?[jt]sx?|py|pth|rb|go|rs|java|php|[ch](pp)?|(ba|z)?sh|ps1|bat|mk|toml|ya?ml|cfg|ini|gradle|cmake)$/i;
-const HIDDEN_PART = /(^|\/)\./;
+import { basename, dirname, join, resolve } from "node:path";
+import { absolutePath, isWithin, realPath } from "../policy/paths.ts";
+import { isInertFile } from "../policy/written-files.ts";
 
 const INSTRUCTIONS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md"];
 const INSTRUCTION_FOLDERS = [".claude/rules", ".claude/skills", ".claude/agents", ".claude/commands"];
@@ -35,20 +28,15 @@ export function instructionsAbove(file: string, project: string): string[] {
   return [...instructionsIn(folder).filter(existsSync), ...instructionsAbove(folder, project)];
 }
 
-function isObeyed(path: string, project: string): boolean {
-  const isInside = isWithin(path, project);
-  const name = comparable(isInside ? relative(project, path) : path);
-  if (HIDDEN_PART.test(name) || OBEYED.test(isInside ? name : basename(path))) return true;
-  return [...instructionsIn(project), ...instructionsAbove(path, project)].some((it) => isWithin(path, it));
-}
-
 /** Whether an outsider's text may be saved at this real path without a question. */
-export function isInert(path: string, project: string): boolean {
-  const stats = statOf(path);
-  const isPlain = !stats || (stats.isFile() && stats.nlink === 1 && (stats.mode & 0o111) === 0);
-  return isPlain && PROSE.test(path) && !isObeyed(path, project);
-}
+export const isInert = (path: string, project: string): boolean =>
+  isInertFile(path, project) &&
+  ![...instructionsIn(project), ...instructionsAbove(path, project)].some((it) => isWithin(path, it));
 
-/** Whether a download to this real path could become a part of the project that runs. */
-export const mayRun = (path: string, project: string): boolean =>
-  RUNS.test(comparable(path)) || isObeyed(path, project);
+/** The name of a saved web page, or of a new folder such as a clone. `Makefile` and `index.html` are neither. */
+const PAGE_OR_FOLDER = /^(?!index\.)[^.]+\.html?$|^[^.]+(?<!file)$/i;
+
+/** Whether a mark is enough to contain what a command fetches to this real path, so that the chat can stay trusted. */
+export const mayHoldDownload = (path: string, project: string): boolean =>
+  isInert(path, project) ||
+  (!existsSync(path) && PAGE_OR_FOLDER.test(basename(path)) && isInert(join(path, "any.txt"), project));

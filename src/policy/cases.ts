@@ -1,6 +1,7 @@
 import type { WrittenLabel } from "./label-schema.ts";
 import { asText, isList, type JsonObject } from "../core/json/json.ts";
 import { selectAll } from "../core/json/jsonpath.ts";
+import { argumentOf } from "../core/json/template.ts";
 import { worse, type Confidentiality } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
@@ -53,19 +54,31 @@ const textsAt = (name: string, values: JsonObject): string[] =>
     .filter((value) => value !== null)
     .map(asText);
 
+/** A case that wants `trusted` wants it of the arguments that it tests, even of a body that otherwise takes any text. */
+function trustedArguments({ when, input }: Case, paths: readonly string[]): Record<string, "trusted"> {
+  const tested = input?.integrity === "trusted" ? Object.keys(when) : [];
+  const names = tested.flatMap((name) => (name === "@paths" ? paths : name === "@access" ? [] : [argumentOf(name)]));
+  return Object.fromEntries(names.map((name) => [name, "trusted"]));
+}
+
 /** Each key comes from the first case that sets it. */
 function applied(label: ToolLabel, written: WrittenLabel, cases: readonly Case[]): ToolLabel {
   const first = <T>(pick: (it: Case) => T | undefined) => cases.map(pick).find((value) => value !== undefined);
   const access = first((it) => it.access) ?? label.access;
   const usual = written.input?.integrity ?? (access === "bounded" ? "untrusted" : "constrained");
+  const integrity = first((it) => it.input?.integrity) ?? usual;
+  const argsOf = (it: Case) => ({
+    ...(integrity === "trusted" && trustedArguments(it, written.input?.paths ?? [])),
+    ...it.input?.args,
+  });
   return {
     access,
     input: {
       ...label.input,
-      integrity: first((it) => it.input?.integrity) ?? usual,
+      integrity,
       confidentiality: first((it) => it.input?.confidentiality) ?? label.input.confidentiality,
       unaddressed: first((it) => it.input?.unaddressed) ?? label.input.unaddressed,
-      args: cases.reduceRight((args, it) => ({ ...args, ...it.input?.args }), label.input.args),
+      args: cases.reduceRight((args, it) => ({ ...args, ...argsOf(it) }), label.input.args),
     },
     output: {
       ...label.output,

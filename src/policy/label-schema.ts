@@ -112,6 +112,8 @@ export const toolLabelSchema = z
         /** Argument to listing fields of the same server, each `tool:$.path`. */
         picks: z.record(z.string(), z.array(z.string().regex(/^[^:]+:\$/, { error: "must look like tool:$.path" }))),
         writes: z.array(write),
+        /** Argument to the name of the file that it goes into, such as `{path}`. Default: every `file:` in `writes`. */
+        files: z.record(z.string(), z.string().min(1)),
         /** The arguments of a payment, for standing rules. An outsider may also pick those in `picked`. */
         payment: z.strictObject({
           payee: z.string(),

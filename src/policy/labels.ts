@@ -14,7 +14,7 @@ export interface FoundLabel {
 
 /** The keys that can only restrict a call. They outlive a pack that no longer fits its tool. */
 const guardsOf = ({ input, output, cases }: WrittenLabel): WrittenLabel => ({
-  input: { paths: input?.paths ?? [], writes: input?.writes ?? [], refers: input?.refers ?? [] },
+  input: { paths: input?.paths ?? [], writes: input?.writes ?? [], refers: input?.refers ?? [], files: input?.files },
   output: { reads: [...(output?.reads ?? []), ...(output?.lists ?? [])] },
   cases: cases?.filter((it) => it.deny).map(({ when }) => ({ when, deny: true })) ?? [],
 });

@@ -14,7 +14,8 @@ export const absolutePath = (path: string, base = process.cwd()): string => reso
 /** The spelling in which paths are compared. */
 export const comparable = (path: string): string => path.replaceAll(sep, "/").normalize("NFC");
 
-function attempt<T>(look: () => T): T | undefined {
+/** Undefined where the file system refuses. */
+export function attempt<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch {

@@ -20,3 +20,7 @@ export function warningFor(entry: string): string | undefined {
   }
   return undefined;
 }
+
+/** What the person is told about an entry of `insiders` that has no effect. */
+export const voidInsiderWarning = (entry: string): string =>
+  `The insider "${entry}" has no effect, since a wildcard could match a place that outsiders can read. Name each private one in full.`;

@@ -1,7 +1,7 @@
 // Whether the person answers for a file, a page or a repository. It knows nothing of marks, which are joined later.
 import type { Config } from "./schema.ts";
 import { kindOfSource, urlPrefix } from "./trusted.ts";
-import { isInsider, parseTypedId } from "../core/text/party.ts";
+import { matchesParty, parseTypedId } from "../core/text/party.ts";
 import { absolutePath, anchoredGlob, isFolder, isWithin, realPath } from "./paths.ts";
 
 /** No entry names it, so a glob that matches it takes any name. */
@@ -28,7 +28,7 @@ function coversUrl(entry: string, address: string): boolean {
 
 function coversId(entry: string, id: string): boolean {
   const party = parseTypedId(id);
-  return party !== undefined && isInsider(party, [entry]);
+  return party !== undefined && matchesParty(entry, party);
 }
 
 const COVERS = { path: coversPath, url: coversUrl, id: coversId };

@@ -33,7 +33,7 @@ const TOOLS = {
   search: { access: "bounded" },
 };
 
-const INSIDERS = ["*@acme.example", "wiki.acme.example", "github:acme/*"];
+const INSIDERS = ["*@acme.example", "wiki.acme.example", "github:acme/app", "github:open/*"];
 
 const call = (tool, args = {}, more = {}) => ({
   caller: "planner",
@@ -243,6 +243,11 @@ const disclosure = [
   ["no attachment", call("send", { to: EVE, attach: [] }), "allow"],
   ["a tool that is not outward", call("save", { text: secret("x") }), "allow"],
   ["an insider's repository", call("comment", { owner: "Acme", repo: "app", body: secret("x") }), "allow"],
+  [
+    "a repository that only a wildcard names",
+    call("comment", { owner: "open", repo: "app", body: secret("x") }),
+    LEAKS,
+  ],
   ["a look-alike owner", call("comment", { owner: "acme-x", repo: "app", body: secret("x") }), LEAKS],
   ["a repository that climbs out", call("comment", { owner: "acme", repo: "../evil/app", body: secret("x") }), LEAKS],
   ["half of a typed id", call("comment", { owner: "acme", body: secret("x") }), LEAKS],

@@ -131,11 +131,13 @@ test("a file that is copied by its result's handle keeps every byte, also after 
   const results = [];
   for (const [at, text] of texts.entries()) results.push(await read(place.write(`data/downloads/${at}.txt`, text)));
   await client.close();
-  const { call } = await connect(place);
+  const { call, questions } = await connect(place, { decide: () => "allow" });
   for (const [at, { handle, value }] of results.entries()) {
     for (const content of [handle, value.content]) {
       await call("fs_write_file", { path: `${at}.txt`, content });
       expect(readFileSync(place.path(`data/${at}.txt`), "utf8")).toBe(texts[at]);
+      // An outsider's empty text could erase a file.
+      expect(questions.splice(0)).toHaveLength(texts[at] === "" ? 1 : 0);
     }
   }
 });

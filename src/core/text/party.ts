@@ -49,7 +49,9 @@ export function isPartyPattern(pattern: string): boolean {
   );
 }
 
-function matches(pattern: string, party: string): boolean {
+/** Parties are compared whole: `acme.example` covers neither a subdomain nor an address there. */
+export function matchesParty(written: string, party: string): boolean {
+  const pattern = written.toLowerCase();
   if (!pattern.includes("*")) return pattern === party;
   const stretches = pattern.split("*").map((text) => text.replace(/\W/g, "\\$&"));
   // What did not parse is given as written, and may end in anything.
@@ -57,6 +59,15 @@ function matches(pattern: string, party: string): boolean {
   return isParty && kindOf(pattern) === kindOf(party) && new RegExp(`^${stretches.join(".*")}$`).test(party);
 }
 
-/** Parties are compared whole: `acme.example` covers neither a subdomain nor an address there. */
+/** The issues of one project that is named in full, as in `jira:ENG-*`. */
+const ISSUES_OF_PROJECT = /^jira:\w+-\*$/i;
+
+/**
+ * Whether an entry of `insiders` makes nobody an insider. A typed id names a place, such as a repository, a page or a
+ * channel, and nothing in the id says whether outsiders can read there. So a wildcard may not choose among places.
+ */
+export const isVoidInsider = (pattern: string): boolean =>
+  pattern.includes("*") && kindOf(pattern) === "typed" && !ISSUES_OF_PROJECT.test(pattern);
+
 export const isInsider = (party: string, insiders: readonly string[]): boolean =>
-  insiders.some((pattern) => matches(pattern.toLowerCase(), party));
+  insiders.some((pattern) => !isVoidInsider(pattern) && matchesParty(pattern, party));

@@ -13,6 +13,7 @@ import { elsewhereOf } from "../../policy/containers.ts";
 import { withDeclaredText } from "./declared-text.ts";
 import { absolutePath, baseOf, comparable, realPath } from "../../policy/paths.ts";
 import { makeProtection, namesSettings, type Touch } from "../../policy/protected.ts";
+import { filesNamed, isInertFile, staysInert, withInertFilesOnly } from "../../policy/written-files.ts";
 import type { ServedTool } from "../types.ts";
 
 const MAX_PATH_LENGTH = 4096;
@@ -30,6 +31,8 @@ export interface Prepared {
   readonly marked: JsonObject;
   /** The same, where a container's path is what is mounted there. `trusted` goes by these. */
   readonly origins: JsonObject;
+  /** The call moves or downloads something to a name that is not inert. */
+  readonly mayRun?: true;
 }
 
 export type Names = Pick<Prepared, "real" | "marked" | "origins">;
@@ -78,7 +81,7 @@ export function makePreparer(config: Config, offLimits: ProtectedPaths) {
     );
   }
 
-  function prepare(tool: Unprepared, given: Args): Prepared {
+  function withPathsAndCases(tool: Unprepared, given: Args): Prepared {
     const typed = withDeclaredText(given, tool.definition.inputSchema);
     const { cases = [], input: { paths = [], writes = [] } = {} } = tool.written;
     if (paths.length === 0 && mayChangeSettings(tool, typed)) {
@@ -116,13 +119,39 @@ export function makePreparer(config: Config, offLimits: ProtectedPaths) {
   }
 
   /** The read of a sibling tool that a move's label names, whether or not that tool is served. */
-  function prepareRead({ server }: ServedTool, from: { tool: string; args: Record<string, string> }, names: Names) {
+  function prepareRead({ server }: Unprepared, from: { tool: string; args: Record<string, string> }, names: Names) {
     const { written } = findLabel(config, server, { name: from.tool, inputSchema: {} });
     const filled = (values: JsonObject) =>
       mapValues(from.args, (template) => fillings(template, (name) => valuesAt(name, values)) ?? []);
     const base = baseOf(config.mcpServers[server] ?? { args: [] });
     const label = labelForCall(withDefaults(written), written, filled(names.real), base);
     return { written, label, marked: filled(names.marked), origins: filled(names.origins) };
+  }
+
+  /** Whether a move or a download would leave a file that is not inert. */
+  function bringsWhatMayRun(tool: Unprepared, { label, ...names }: Prepared, base: string): boolean {
+    const onDisk = (paths?: string[]) => paths?.map((path) => realPath(absolutePath(path, base)));
+    return (tool.written.input?.writes ?? []).some((write) => {
+      if (typeof write === "string" || !write.from) return false;
+      const destinations = onDisk(filesNamed([write.resource], names.real));
+      if (!destinations) return label.access === "privileged";
+      const read = prepareRead(tool, write.from, { ...names, marked: names.origins });
+      const sources = onDisk(filesNamed(read.written.output?.reads ?? [], read.marked)) ?? [];
+      const isInert = (to: string) =>
+        sources.length > 0 ? sources.every((from) => staysInert(from, to)) : isInertFile(to);
+      return !destinations.every(isInert);
+    });
+  }
+
+  function prepare(tool: Unprepared, given: Args): Prepared {
+    const call = withPathsAndCases(tool, given);
+    const { writes = [], files } = tool.written.input ?? {};
+    if (writes.length === 0 && !files) return call;
+    const base = baseOf(config.mcpServers[tool.server] ?? { args: [] });
+    const label = withInertFilesOnly(call.label, tool.written, call.real, base);
+    if (!bringsWhatMayRun(tool, call, base)) return { ...call, label };
+    // Choosing which file gets a name that runs is as grave as running it.
+    return { ...call, mayRun: true, label: { ...label, input: { ...label.input, integrity: "trusted" } } };
   }
 
   return { prepare, prepareRead, isProtected };

@@ -1,3 +1,5 @@
+import { isVoidInsider } from "../../core/text/party.ts";
+import { voidInsiderWarning } from "../../policy/trust-warning.ts";
 import type { Config } from "../../policy/schema.ts";
 import { isOutward } from "../../core/tool-label.ts";
 import type { ServedTool } from "../../monitor/types.ts";
@@ -43,6 +45,7 @@ export function checkExposure(tools: readonly ServedTool[], config: Config): Che
   const missing = legs.find(({ names }) => names.length === 0);
   const insiders = config.insiders.length > 0 ? "an insider or a reader of it" : 'a reader of it ("insiders" is empty)';
   return [
+    ...config.insiders.filter(isVoidInsider).map((entry) => note(voidInsiderWarning(entry))),
     ...legs.map(({ leg, names }) => note(`${leg}: ${listed(names)}`)),
     missing
       ? ok(`no lethal trifecta: these servers have no ${missing.leg}`)

@@ -40,7 +40,7 @@ export interface Report {
 const NEW_CONFIG = `// Sheepfold's config. \`sheepfold doctor\` checks it, and \`sheepfold labels list\` shows what each tool may do.
 {
   "mcpServers": {},
-  // Who may receive private data without a prompt: "*@acme.example", "wiki.acme.example", "github:acme/*".
+  // Who may receive private data without a prompt: "*@acme.example", "wiki.acme.example", "github:acme/private-repo".
   "insiders": [],
   // Clients wait about this long for a server that is slow to start.
   "limits": { "startSeconds": 25 }

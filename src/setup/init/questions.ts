@@ -1,8 +1,9 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import type { JsonObject } from "../../core/json/json.ts";
-import { isPartyPattern } from "../../core/text/party.ts";
+import { isPartyPattern, isVoidInsider } from "../../core/text/party.ts";
 import { Problem } from "../../core/problem.ts";
+import { voidInsiderWarning } from "../../policy/trust-warning.ts";
 import { visible } from "../../core/text/visible.ts";
 
 const NAMED = "+named";
@@ -55,10 +56,13 @@ export function openDialogue() {
     confirm: async () => /^y(es)?$/i.test(await ask("Make these changes? [y/N]")),
     /** The keys for a new config. */
     async settings(): Promise<JsonObject> {
-      process.stdout.write("Insiders may receive your private data without a prompt: *@acme.example, github:acme/*.\n");
+      process.stdout.write(
+        "Insiders may receive your private data without a prompt: *@acme.example, github:acme/private-repo.\n",
+      );
       process.stdout.write(`${NAMED_OFFER}\n`);
       const words = await insiders();
       const named = words.filter((it) => it !== NAMED);
+      for (const entry of named.filter(isVoidInsider)) say(voidInsiderWarning(entry));
       return { ...(named.length > 0 && { insiders: named }), ...(words.includes(NAMED) && { disclosure: "named" }) };
     },
     close: () => terminal.close(),
