@@ -1,7 +1,6 @@
 import { loadConfig } from "../policy/load.ts";
 import { principalFolder, principalId } from "../gateway/people.ts";
 import { openHome } from "../monitor/home.ts";
-import { Problem } from "../core/problem.ts";
 import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { forgetRecords } from "../store/erase.ts";
 import { openBackend } from "../store/open.ts";
@@ -16,9 +15,8 @@ async function forget(backend: Backend, person: Person): Promise<number> {
   print(`Deleted ${count} stored ${count === 1 ? "value" : "values"}. Contexts, marks, grants and pins are kept.`);
   // Nobody could read what these ask about any more.
   for (const question of await waitingQuestions(person)) await withdraw(person, question);
-  if (await forgetRecords(backend, person)) return 0;
-  const message = "What was deleted can still be read from the files, until the earlier release has ended.";
-  throw new Problem("STORE_IN_USE", message, "Restart your clients, and run `sheepfold forget` again.");
+  await forgetRecords(backend, person);
+  return 0;
 }
 
 export const run: Command = async (argv) => {

@@ -4,11 +4,33 @@ import { HOOK_SECONDS, parseEvent, verdictText, type HookEvent, type Verdict } f
 import { Refusal } from "../core/refusal.ts";
 import { fromSetup } from "../core/known-words.ts";
 import { Problem } from "../core/problem.ts";
+import { locate, type System } from "../policy/client-files.ts";
 import { readFlags, type Command } from "./command.ts";
 import { configFor, systemOf } from "./hook-place.ts";
 
 /** The only status with which Claude Code stops a call. After any other failure it goes on. */
 const BLOCK = 2;
+
+/** Without the other hooks nothing could be hidden, and chats could not be told apart. */
+async function checkSettings(system: System): Promise<void> {
+  const [{ readDocument }, { hooksIn }] = await Promise.all([
+    import("../setup/files.ts"),
+    import("../setup/hook-settings.ts"),
+  ]);
+  const settings = locate(system)["claude-code"].settings.flatMap((file) => {
+    try {
+      return [readDocument(file)];
+    } catch {
+      return []; // Claude Code runs no hook from a file that it cannot read.
+    }
+  });
+  if (hooksIn(settings) !== "some") return;
+  throw new Refusal(
+    "HOOK_SETTINGS",
+    "Claude Code's settings lack some of Sheepfold's hooks, as those from an older release do.",
+    "The person must run `sheepfold init` in a terminal, and restart Claude Code.",
+  );
+}
 
 async function judge(event: HookEvent, chosenConfig: string | undefined): Promise<Verdict> {
   const [{ loadConfig }, { answer }, { openHome }] = await Promise.all([
@@ -17,6 +39,7 @@ async function judge(event: HookEvent, chosenConfig: string | undefined): Promis
     import("../monitor/home.ts"),
   ]);
   const system = systemOf(event, process.env);
+  if (event.hook_event_name === "PreToolUse") await checkSettings(system);
   const config = loadConfig(chosenConfig ?? configFor(system.cwd));
   const home = await openHome(config);
   try {

@@ -9,10 +9,10 @@ export interface Address {
   readonly key: string;
   /** What the server answers a knock with, to show that it is not such a successor. */
   readonly proof: string;
-  /** The process that serves it. An earlier release recorded neither this nor `heir`. */
-  readonly host?: { readonly name: string; readonly pid: number };
+  /** The process that serves it. */
+  readonly host: { readonly name: string; readonly pid: number };
   /** Passes to the next server on this port. An open tab holds it in memory, and makes that server's key from it. */
-  readonly heir?: string;
+  readonly heir: string;
 }
 
 export const ADDRESS_RECORD = "console/address";

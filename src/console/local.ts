@@ -26,7 +26,7 @@ const SIGN_IN = "Run `sheepfold console` in a terminal to open the console.";
 const secret = (): string => randomBytes(32).toString("base64url");
 
 /** The console behind a bearer key. Not a cookie: browsers send those to every port of a host. */
-function localApp({ home, person, audit }: Served, address: Required<Address>, salt: string): Hono {
+function localApp({ home, person, audit }: Served, address: Address, salt: string): Hono {
   const origin = originOf(address);
   const hasKey = (request: Request) =>
     timingSafeEqual(`Bearer ${address.key}`, request.headers.get("authorization") ?? "");
@@ -95,7 +95,7 @@ export async function serveConsole(
   if (!keepAlive) server.unref().on("connection", (socket) => socket.unref());
   const listen = (port: number) => once(server.listen(port, "127.0.0.1"), "listening");
   const inherited =
-    stale?.heir &&
+    stale &&
     (await listen(stale.port).then(
       () => stale.heir,
       () => undefined,

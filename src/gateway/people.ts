@@ -61,7 +61,7 @@ export function makePeople(
     return opener();
   }
 
-  /** Also the stores of those who have not come back: opening one encrypts it, if it has format 1. */
+  /** Also the stores of those who have not come back: opening one brings it to today's format. */
   async function tidy(): Promise<void> {
     const people = new Map([...seen].map((name) => [principalFolder(home, name), principalId(name)]));
     const within = (it: Backend, ids: string[]) =>

@@ -1,8 +1,8 @@
 import Keyv from "keyv";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../core/refusal.ts";
-import { checkFormat, FORMAT_VERSION, overQuota, storeFailed, type Backend } from "../store/backend.ts";
-import { FORMAT } from "../store/record-cipher.ts";
+import { overQuota, storeFailed, type Backend } from "../store/backend.ts";
+import { migrated } from "../store/migration/migrate.ts";
 import { keysAmong, makeValues, type Blobs } from "../store/values.ts";
 import type { Store } from "./api.ts";
 import { keyvRecords } from "./keyv-records.ts";
@@ -49,13 +49,11 @@ export async function libraryBackend(
   if (store) store.throwOnErrors = true;
   try {
     const records = await keyvRecords(store ?? new Keyv(), storeKey);
-    checkFormat(await records.get(FORMAT));
-    await records.update(FORMAT, () => FORMAT_VERSION);
     // keyv cannot list the values of format 1, so they stay as they are until they expire.
     const values = store
       ? makeValues(inStore(store), keysAmong(records), () => true)
       : makeValues(inMemory(vaultBytes));
-    return { values, records, close: async () => {} };
+    return await migrated({ values, records, close: async () => {} });
   } catch (error) {
     throw storeFailed(error);
   }

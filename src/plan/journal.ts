@@ -28,8 +28,7 @@ interface Saved {
   /** Changes with every write, so that two processes cannot both go on from one place. */
   readonly revision: string;
   readonly at: number;
-  /** Absent from a run that an earlier release stored, which cannot have asked for it. */
-  readonly startedAt?: number;
+  readonly startedAt: number;
   readonly entries: readonly Entry[];
 }
 
@@ -48,7 +47,7 @@ const isUnfinished = (found: Saved | undefined): found is Saved =>
 /** Names a run by its program, however that is typed. Throws a `Refusal` for code that does not parse. */
 export async function journalKey(turn: Turn, code: string): Promise<string> {
   const ofProgram = runKey(turn, identityOf(code));
-  // A stored run may be named by its exact text. It keeps that name, since its approvals are bound to it.
+  // Format 1 named a run by a digest of its exact text, which no migration can undo. Losing it would repeat its effects.
   const ofText = [code, code.trim(), `${code.trim()}\n`].map((text) => runKey(turn, text));
   for (const key of new Set([ofProgram, ...ofText]))
     if (isUnfinished(await journalsOf(turn).get<Saved>(key))) return key;
@@ -62,7 +61,7 @@ export async function openJournal(turn: Turn, key: string) {
   const found = await records.get<Saved>(key);
   const isStale = found !== undefined && isTooOld(found);
   const entries = isUnfinished(found) ? found.entries.map((entry) => ({ ...entry })) : [];
-  const startedAt = (isUnfinished(found) && found.startedAt) || Date.now();
+  const startedAt = isUnfinished(found) ? found.startedAt : Date.now();
   const unsaved = new Map<Entry, Called>();
   let revision = found?.revision;
   let isInDoubt = false;

@@ -46,9 +46,11 @@ const ourHooks = (settings: JsonObject, event: string) =>
     return at < 0 ? [] : [{ path, hook: hooks[at] }];
   });
 
-/** The hooks of `TOOL_EVENTS` alone gate calls, but hide nothing and know no chats. */
-export const hasHooks = (settings: JsonObject, events: readonly Event[] = EVENTS): boolean =>
-  events.every((event) => ourHooks(settings, event).length > 0);
+/** How many of Sheepfold's hooks Claude Code's settings files have between them. */
+export function hooksIn(settings: readonly JsonObject[]): "all" | "some" | "none" {
+  const found = EVENTS.filter((event) => settings.some((it) => ourHooks(it, event).length > 0));
+  return found.length === EVENTS.length ? "all" : found.length > 0 ? "some" : "none";
+}
 
 /** Claude Code's settings with the hooks added or brought up to date. The person's own hooks stay. */
 export function withHooks(text: string, file: string, launcher: Launcher, platform: NodeJS.Platform): string {

@@ -1,6 +1,6 @@
 import { Refusal } from "../core/refusal.ts";
 import { words } from "../core/for-planner.ts";
-import { fromSetup, fromSystem } from "../core/known-words.ts";
+import { fromSetup } from "../core/known-words.ts";
 
 /** Small records of JSON. Every write is atomic across processes, and on disk before it returns. */
 export interface Records {
@@ -33,9 +33,9 @@ export interface Backend {
   readonly records: Records;
   /**
    * Where deleted records leave copies: puts the records under a new key and destroys the old one, if that is older
-   * than `ageMs`. False while a process of an earlier release keeps the records in clear.
+   * than `ageMs`.
    */
-  readonly renewKey?: (ageMs: number) => boolean;
+  readonly renewKey?: (ageMs: number) => void;
   /** As of the latest read of a record: the store was emptied while in use, so a missing record proves nothing. */
   readonly hasLostData?: () => boolean;
   /** Where replicas share the store: adds to a counter that starts again `windowMs` after its first use. */
@@ -53,26 +53,17 @@ export const within = (records: Records, prefix: string): Records => ({
     (await records.list<T>(prefix + start)).map(({ key, value }) => ({ key: key.slice(prefix.length), value })),
 });
 
-/** The format of everything that is stored. A change to it needs a migration, and a test that opens the old one. */
-export const FORMAT_VERSION = 2;
+const FULL = "The disk or Redis that holds the proxy's store is full.";
 
-export function checkFormat(found: unknown): void {
-  if (found === undefined || found === 1 || found === FORMAT_VERSION) return;
-  throw new Refusal(
-    "STORE_FORMAT",
-    words`The store has format ${fromSystem(JSON.stringify(found))}, and this release reads 1 and ${FORMAT_VERSION}.`,
-    "Update Sheepfold. Nothing was changed.",
-  );
-}
-
-const isFull = (cause: unknown): boolean =>
+export const isFull = (cause: unknown): boolean =>
   cause instanceof Error &&
-  /ENOSPC|EDQUOT|EFBIG|No space left|quota exceeded|File too large|^OOM /i.test(cause.message);
+  (cause.message === FULL ||
+    /ENOSPC|EDQUOT|EFBIG|No space left|quota exceeded|File too large|^OOM /i.test(cause.message));
 
 export const diskFull = (cause?: unknown): Refusal =>
   new Refusal(
     "STORE_FAILED",
-    "The disk or Redis that holds the proxy's store is full.",
+    FULL,
     "Tell the person: `sheepfold forget` frees what stored values take. If that is not enough, they must make room. Do not repeat an action.",
     { cause },
   );

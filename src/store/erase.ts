@@ -66,18 +66,18 @@ async function erase({ records }: Person, isDue: (rule: Rule<unknown>, record: u
   }
 }
 
-function renewKey(backend: Backend, ageMs: number): boolean {
+function renewKey(backend: Backend, ageMs: number): void {
   try {
-    return backend.renewKey?.(ageMs) ?? true;
+    backend.renewKey?.(ageMs);
   } catch (error) {
     throw storeFailed(error);
   }
 }
 
-/** The second half of forgetting, after the vault's. False while an earlier release keeps the store in clear. */
-export async function forgetRecords(backend: Backend, person: Person): Promise<boolean> {
+/** The second half of forgetting, after the vault's. */
+export async function forgetRecords(backend: Backend, person: Person): Promise<void> {
   await erase(person, () => true);
-  return renewKey(backend, 0);
+  renewKey(backend, 0);
 }
 
 export async function eraseExpired(backend: Backend, people: Iterable<Person>, handleDays: number): Promise<void> {

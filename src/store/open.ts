@@ -16,7 +16,7 @@ export async function openBackend(home: string, options: StoreOptions): Promise<
   const { store, storeKey, vaultBytes, warn = toStderr } = options;
   if (store !== undefined) return (await import("./redis.ts")).openRedis(store, vaultBytes, storeKey);
   try {
-    return openEmbedded(home, vaultBytes, warn);
+    return await openEmbedded(home, vaultBytes, warn);
   } catch (error) {
     throw storeFailed(error);
   }

@@ -1,10 +1,12 @@
 import { Refusal } from "../core/refusal.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup, fromSystem } from "../core/known-words.ts";
-import { checkFormat, type Backend, type Records } from "./backend.ts";
-import { FORMAT, recordCipher, sealedRecords } from "./record-cipher.ts";
+import type { Backend, Records } from "./backend.ts";
+import { migrated } from "./migration/migrate.ts";
+import { checkRedisFormat } from "./migration/older-replicas.ts";
+import { recordCipher, sealedRecords } from "./record-cipher.ts";
 import { connectRedis, runScript, type Send } from "./redis-link.ts";
-import { CLEAR_KEYS, encryptAll, HISTORY, refuseIfSealed, SEALED_KEYS, type RecordKeys } from "./redis-migration.ts";
+import { CLEAR_KEYS, encryptAll, HISTORY, refuseIfSealed, SEALED_KEYS, type RecordKeys } from "./redis-encryption.ts";
 import { redisBlobs } from "./redis-values.ts";
 import { keysAmong, makeValues } from "./values.ts";
 
@@ -93,7 +95,7 @@ async function checkSettings(send: Send): Promise<string | undefined> {
 
 const NO_KEY = 'Redis holds hidden values in clear. Set "storeKey" in the config to encrypt them.';
 
-/** The store that replicas share. Every atomic step is one script, run by Redis. With no key it has format 1. */
+/** The store that replicas share. Every atomic step is one script, run by Redis. */
 export async function openRedis(url: string, vaultBytes: number, storeKey?: string): Promise<Backend> {
   function unusable(cause: NodeJS.ErrnoException): never {
     if (cause instanceof Refusal) throw cause;
@@ -113,11 +115,11 @@ export async function openRedis(url: string, vaultBytes: number, storeKey?: stri
     const { records: raw, hasLostData } = makeRecords(send, keys);
     const records = cipher ? sealedRecords(raw, cipher) : raw;
     const values = makeValues(blobs, cipher && keysAmong(records));
+    await checkRedisFormat(send);
     await (cipher ? encryptAll(send, cipher, blobs, values) : refuseIfSealed(send));
     // A full Redis refuses even a write that would change nothing, and `forget` has to start.
     if ((await send("HEXISTS", keys[0], HISTORY)) === 0) await send("HSETNX", keys[0], HISTORY, "whole");
-    checkFormat(await records.update<number>(FORMAT, (old) => old ?? (cipher ? 2 : 1)));
-    return {
+    return await migrated({
       records,
       hasLostData,
       values,
@@ -128,7 +130,7 @@ export async function openRedis(url: string, vaultBytes: number, storeKey?: stri
       },
       warning: warnings.join(" ") || undefined,
       close,
-    };
+    });
   } catch (error) {
     await close();
     return unusable(error as Error);

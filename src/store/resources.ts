@@ -34,7 +34,7 @@ export function makeResources(records: Records): Resources {
     async mark(resource, label, { names = label, written } = {}) {
       if (flowsTo(label, TRUSTED)) return;
       await records.update<Mark>(keyOf(resource), (old) => {
-        const [oldLabel, oldNames] = [old?.label ?? TRUSTED, old?.names ?? old?.label ?? TRUSTED];
+        const [oldLabel, oldNames] = [old?.label ?? TRUSTED, old?.names ?? TRUSTED];
         if (old && written === undefined && flowsTo(label, oldLabel) && flowsTo(names, oldNames)) return old;
         const all = [...(old?.written ?? []), ...(written === undefined ? [] : [written])];
         return {
@@ -46,7 +46,7 @@ export function makeResources(records: Records): Resources {
       });
     },
     labelOf: async (resource) => joinAll((await near(resource)).map(({ label }) => label)),
-    labelOfNames: async (resource) => joinAll((await near(resource)).map(({ label, names }) => names ?? label)),
+    labelOfNames: async (resource) => joinAll((await near(resource)).map(({ names }) => names)),
     labelOfAll: async (start) => joinAll((await records.list<Mark>(keyOf(start))).map(({ value }) => value.label)),
     list: async () => (await records.list<Mark>("")).map(({ value }) => value),
     within: async (resource) => (await within(resource)).map(({ value }) => value),

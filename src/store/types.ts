@@ -147,8 +147,8 @@ export interface Insiders {
 export interface Mark {
   readonly resource: string;
   readonly label: Label;
-  /** What wrote its name, and any names inside it. Where this is missing, `label` did. */
-  readonly names?: Label;
+  /** What wrote its name, and any names inside it. */
+  readonly names: Label;
   /** The vault ids of the arguments of its latest untrusted writes. */
   readonly written?: readonly string[];
 }

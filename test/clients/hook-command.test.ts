@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readDocument } from "../../src/setup/files.ts";
 import { connect, scratch } from "../support/proxy.ts";
@@ -64,6 +65,20 @@ test("a store that cannot be opened blocks the call, and so does a program that 
   expect(spawnSync("sh", ["-c", command.replace("sheepfold.js", "gone.js")], { input, env: machine.env }).status).toBe(
     2,
   );
+});
+
+test("settings with only the three hooks of an older release block, until init is run again", () => {
+  const machine = newMachine();
+  machine.write(".claude.json", {});
+  machine.init();
+  const [file] = machine.places["claude-code"].settings;
+  const { PreToolUse, PostToolUse, PostToolUseFailure } = readDocument(file).hooks;
+  writeFileSync(file, JSON.stringify({ hooks: { PreToolUse, PostToolUse, PostToolUseFailure } }));
+  const options = { input: event("Bash", { command: "ls" }, machine.project), env: machine.env, encoding: "utf8" };
+  const hook = () => spawnSync("sh", ["-c", PreToolUse[0].hooks[0].command], options);
+  expect(hook()).toMatchObject({ status: 2, stderr: expect.stringContaining("`sheepfold init`") });
+  machine.init();
+  expect(hook()).toMatchObject({ status: 0, stdout: "" });
 });
 
 test("a running proxy answers the installed hooks, and places its own calls in their chats", async () => {

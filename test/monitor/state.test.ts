@@ -58,9 +58,9 @@ test.skipIf(process.platform === "win32")("only the OS user can read the state",
 test("a store of a later format is left alone", async () => {
   const place = setUp(scratch());
   const backend = await openBackend(place.path("state"), { vaultBytes: 1e6 });
-  await backend.records.update("format", () => 3);
+  await backend.records.update("format", () => 4);
   const { status, stdout, stderr } = await piped(["serve", "--config", place.config], place.env);
-  expect([status, stdout, await backend.records.get("format")]).toEqual([1, "", 3]);
-  expect(stderr).toContain("The store has format 3");
+  expect([status, stdout, await backend.records.get("format")]).toEqual([1, "", 4]);
+  expect(stderr).toContain("The store has format 4");
   await backend.close();
 });

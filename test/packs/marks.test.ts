@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { makePerson } from "../../src/store/person.ts";
 import { OUTSIDE, withNotes } from "./own.ts";
 
 const entity = (name, ...observations) => ({ name, entityType: "person", observations });
@@ -106,16 +105,6 @@ test("a name that hidden text wrote, or that a moved folder brought, hides the l
       expect((await call(tool, { path })).marked).toBeDefined();
   }
   expect(received()).not.toContain("ZQZQZQZ");
-});
-
-test("a mark that an earlier release stored covers names too", async () => {
-  const label = { integrity: "untrusted", readers: null, sources: [] };
-  const records = {
-    get: async (key) => (key.endsWith("file:/a/b") ? { resource: "file:/a/b", label } : undefined),
-    list: async () => [],
-  };
-  const { resources } = makePerson({ records }, "local", 1);
-  expect(await resources.labelOfNames("file:/a/b/c")).toEqual(label);
 });
 
 test("a mark on a whole server is explained, read and cleared like any other", async () => {

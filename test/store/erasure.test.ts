@@ -9,7 +9,7 @@ import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { scratch } from "../support/proxy.ts";
 import { office, SECRET } from "./office.ts";
-import { filesHolding } from "./release-1.ts";
+import { filesHolding } from "./older-releases.ts";
 import { CONTEXT, hidden } from "./suite.ts";
 
 test("nothing private is stored in clear, and after forget no earlier copy of a file can be read", async () => {

@@ -9,7 +9,7 @@ import { detailOf } from "../../src/explain/question.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { SECRET } from "./office.ts";
-import { filesHolding } from "./release-1.ts";
+import { filesHolding } from "./older-releases.ts";
 
 const [SEED, ROUNDS] = [Number(process.env.SEED ?? 18), Number(process.env.ROUNDS ?? 4)];
 export const LONG_ENOUGH = { timeout: 60_000 + ROUNDS * 20_000 };

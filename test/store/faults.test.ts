@@ -10,7 +10,7 @@ import { makePerson } from "../../src/store/person.ts";
 import { scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
 import { office, SECRET } from "./office.ts";
-import { filesHolding, hasHistory, release1 } from "./release-1.ts";
+import { filesHolding, hasHistory, releaseOf } from "./older-releases.ts";
 import { canMount, smallDisk } from "./small-disk.ts";
 import { CONTEXT, hidden } from "./suite.ts";
 
@@ -164,19 +164,22 @@ test.skipIf(!canMount)("a full disk gives a clear error, and forget frees space 
   expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("is full") });
 });
 
-test.skipIf(!canMount || !hasHistory)("forget frees a full disk of a store of format 1 too", async () => {
-  const { place, release, start, run, made } = office();
-  const disk = await smallDisk(place, 8);
-  const old = await release(release1().program).start();
-  await old.call("reveal", { handle: (await old.call("x_note")).handle });
-  for (let count = 0; count < 4; count++) await old.call("x_echo", { text: "x".repeat(MB) });
-  await old.client.close();
-  disk.fill();
-  expect(run("forget").status).toBe(0);
-  expect(disk.free()).toBeGreaterThan(3 * MB);
-  expect(filesHolding(place.env.SHEEPFOLD_HOME, SECRET)).toEqual([]);
-  expect([(await (await start()).call("x_act")).rule, made("act")]).toEqual(["UNTRUSTED_CONTROL", []]);
-});
+test.skipIf(!canMount || !hasHistory).for([1, 2])(
+  "forget frees a full disk of a store of format %i too",
+  async (format) => {
+    const { place, release, start, run, made } = office();
+    const disk = await smallDisk(place, 8);
+    const old = await release(releaseOf(format).program).start();
+    await old.call("reveal", { handle: (await old.call("x_note")).handle });
+    for (let count = 0; count < 4; count++) await old.call("x_echo", { text: "x".repeat(MB) });
+    await old.client.close();
+    disk.fill();
+    expect(run("forget").status).toBe(0);
+    expect(disk.free()).toBeGreaterThan(3 * MB);
+    expect(filesHolding(place.env.SHEEPFOLD_HOME, SECRET)).toEqual([]);
+    expect([(await (await start()).call("x_act")).rule, made("act")]).toEqual(["UNTRUSTED_CONTROL", []]);
+  },
+);
 
 test.skipIf(process.platform === "win32").for(["SIGTERM", "nothing"])(
   "a client that stops reading, closes stdin and sends %s leaves no process behind",

@@ -4,13 +4,14 @@ import { cpSync, readFileSync, rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createSheepfold } from "../../dist/library.js";
+import { digestOf } from "../../src/store/ids.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { browser, call as callAs, principals, startOffice, startReplica } from "../gateway/rig.ts";
 import { scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
 import { office, SECRET } from "./office.ts";
-import { filesHolding, hasHistory, release1 } from "./release-1.ts";
+import { filesHolding, hasHistory, releaseOf } from "./older-releases.ts";
 
 const NOTE = "ZQSECRET note";
 const PLAN = `await tools.x_act({ step: "first" });
@@ -27,10 +28,10 @@ async function contentsOf(home, ids) {
     .finally(() => backend.close());
 }
 
-describe.skipIf(!hasHistory)("a store that the release of format 1 wrote", () => {
+describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i wrote", (format) => {
   test("opens whole, with every kind of record, and nothing in it is left in clear", async () => {
     const { place, release, start, run, made, store, changeTools } = office();
-    const old = release(release1().program);
+    const old = release(releaseOf(format).program);
     const [chat, tainted] = [await old.start(), await old.start("tainted")];
     const [note, vouched] = [(await chat.call("x_note")).handle, (await chat.call("x_note")).handle];
     const mail = (to) => ({ to: `${to}@evil.example`, body: note });
@@ -56,11 +57,11 @@ describe.skipIf(!hasHistory)("a store that the release of format 1 wrote", () =>
     old.run("approve", (await voucher.call("reveal", { handle: vouched })).approval, "--trust");
     await voucher.call("reveal", { handle: vouched });
     await voucher.client.close();
-    expect(filesHolding(store(), SECRET)).toEqual(["state.mdb", "values.mdb"]);
+    expect(filesHolding(store(), SECRET)).toEqual(format === 1 ? ["state.mdb", "values.mdb"] : []);
 
     expect(run("servers").stdout).toContain("ZQSECRET on stderr");
     expect(filesHolding(store(), SECRET)).toEqual([]);
-    expect(old.run("approvals").output).toContain("The store has format 2");
+    expect(old.run("approvals").output).toContain("The store has format 3");
     expect(run("show").stdout).toContain(NOTE);
     expect(run("approvals").stdout).toContain(waiting);
 
@@ -82,41 +83,33 @@ describe.skipIf(!hasHistory)("a store that the release of format 1 wrote", () =>
     expect(run("pins").output).toContain("Changed");
   });
 
-  test("is shared with a proxy of that release until it ends, and is encrypted then", async () => {
+  test.each(["SIGTERM", "SIGKILL"])("is left as it is until the older proxy has ended, by %s", async (signal) => {
     const { release, start, run, made, store } = office();
-    const old = await release(release1().program).start();
-    const before = (await old.call("x_note")).handle;
-    const [young, other] = [await start(), await start("other")];
-    const [during, mine] = [(await old.call("x_note")).handle, (await young.call("x_note")).handle];
-    expect(young.log()).toContain("An earlier release");
-
-    await old.call("reveal", { handle: during });
-    expect((await young.call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
-    await other.call("x_save", { page: "ZQSECRET", text: mine });
-    expect((await old.call("x_load", { page: "ZQSECRET" })).text).not.toContain("a page");
-    await old.client.close();
-
-    expect(run("servers").output).not.toContain("An earlier release");
-    expect(filesHolding(store(), SECRET)).toEqual([]);
-    await other.call("x_echo", { before, during, mine });
-    expect(made("echo")).toEqual([{ before: NOTE, during: NOTE, mine: NOTE }]);
-    expect((await young.call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
-  });
-
-  test("cannot be erased under such a proxy, and forget says so", async () => {
-    const { release, run, store } = office();
-    const old = await release(release1().program).start();
+    const older = release(releaseOf(format).program);
+    const old = await older.start();
     const { handle } = await old.call("x_note");
-    expect(run("forget")).toMatchObject({ status: 1, output: expect.stringContaining("run `sheepfold forget` again") });
-    expect((await old.call("x_echo", { handle })).code).toBe("UNKNOWN_HANDLE");
+    // The server's health is the last thing that the older proxy writes by itself.
+    await vi.waitFor(() => expect(older.run("servers").stdout).toContain("ZQSECRET on stderr"), 20_000);
+    const files = () => ["state.mdb", "values.mdb"].map((name) => digestOf(readFileSync(store(name), "base64")));
+    const before = files();
+    for (const command of ["serve", "forget"]) {
+      expect(run(command)).toMatchObject({ status: 1, output: expect.stringContaining("An older release") });
+    }
+    expect(files()).toEqual(before);
+    await old.call("reveal", { handle });
+    process.kill(old.pid, signal);
     await old.client.close();
-    expect(run("forget").status).toBe(0);
-    expect(filesHolding(store(), SECRET)).toEqual([]);
+
+    // Several clients start at once, and none may take another for the older release.
+    const [{ call }, other] = await Promise.all([start(), start("other"), start("third")]);
+    expect((await call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
+    await other.call("x_echo", { handle });
+    expect(made("echo")).toEqual([{ handle: NOTE }]);
   });
 
   test("survives a kill before any step that changes a file", async () => {
     const { place, release, store } = office();
-    const old = await release(release1().program).start();
+    const old = await release(releaseOf(format).program).start();
     const ids = [];
     // Marks of many sizes, each written twice, leave free pages all over the file.
     for (let at = 0; at < 40; at++) {
@@ -124,29 +117,33 @@ describe.skipIf(!hasHistory)("a store that the release of format 1 wrote", () =>
       ids.push(/h_\w+/.exec(handle)[0]);
       await old.call("x_save", { page: `ZQSECRET/${at % 20}/`.padEnd((at % 20) * 300, "x"), text: handle });
     }
+    await old.call("x_send", { to: "waiting@evil.example", body: (await old.call("x_note")).handle });
     await old.client.close();
-    cpSync(store(), place.path("format-1"), { recursive: true });
+    cpSync(store(), place.path("before"), { recursive: true });
     const whole = await contentsOf(place.path("state"), ids);
+    const marks = whole.records.filter(({ key }) => key.includes(":resource:page:"));
+    expect(marks.map(({ value }) => value.names.integrity)).toHaveLength(20);
+    if (format === 1) for (const { value } of marks) expect(value.names).toEqual(value.label);
     expect(whole.values.map(({ text }) => text.trim())).toEqual(ids.map((_, at) => `ZQSECRET ${at}`));
 
     let step = 0;
     for (let wasKilled = true; wasKilled; step++) {
       rmSync(store(), { recursive: true });
-      cpSync(place.path("format-1"), store(), { recursive: true });
+      cpSync(place.path("before"), store(), { recursive: true });
       const env = { ...place.env, KILL_AT: String(step) };
       const args = ["--require", "./test/store/kill-at.cjs", PROGRAM, "servers"];
       wasKilled = spawnSync(process.execPath, args, { env }).status !== 0;
       expect(await contentsOf(place.path("state"), ids), `step ${step}`).toEqual(whole);
       expect(filesHolding(store(), SECRET), `step ${step}`).toEqual([]);
     }
-    expect(step).toBeGreaterThan(12);
+    expect(step).toBeGreaterThan(format === 1 ? 12 : 1);
   });
 
   test("is encrypted for each of a gateway's people, who stay signed in", async () => {
     const [place, server] = [scratch(), await startOffice()];
     onTestFinished(() => server.stop());
     place.configure({ ...server.config(), gateway: { principals: principals("ann", "bob") } });
-    const old = await startReplica(place.config, place.env, 0, release1().program);
+    const old = await startReplica(place.config, place.env, 0, releaseOf(format).program);
     onTestFinished(() => old.stop());
     const [{ handle }, signedIn] = [await callAs(old.url, "ann", "read"), browser(old.url)];
     await callAs(old.url, "bob", "read");
@@ -175,14 +172,14 @@ describe.skipIf(!hasHistory)("a store that the release of format 1 wrote", () =>
       const call = async (name, args) => (await fold.callTool({ name, arguments: args })).content[0].text;
       return use(call).finally(() => fold.close());
     }
-    const { createSheepfold: createOld } = await import(pathToFileURL(release1().library).href);
+    const { createSheepfold: createOld } = await import(pathToFileURL(releaseOf(format).library).href);
     const handle = await session(createOld, {}, async (call) => {
       const note = JSON.parse(await call("x_note")).handle;
       await call("x_save", { page: "ZQSECRET", text: note });
       await call("reveal", { handle: note });
       return note;
     });
-    const before = [...held.keys()].filter((key) => key.includes("/values/"));
+    const before = [...held.keys()].filter((key) => format === 1 && key.includes("/values/"));
 
     const key = { storeKey: "a-key-of-the-program" };
     await session(createSheepfold, key, async (call) => {

@@ -90,7 +90,7 @@ export function drawAnswer({ shown, voice }: Opened, surface: Surface): Child {
   }
 
   const inValue: Reader = { ...surface, write: prose, isTidy: true, text: field };
-  // An earlier release stored an answer that held a picture as a list.
+  // A notice with no layout may hold any value.
   if (shown.kind !== "text") return h("div", { class: "prose" }, quote({ text: "", part: shown }, shown.label, []));
   const text = ({ pieces }: ShownText) => h("div", { class: "prose" }, drawAll(answerTree(pieces, voice)));
   return [

@@ -8,7 +8,7 @@ import { outline } from "../../explain/outline.ts";
 /** The assistant's own words, or a value and the handle that named it. */
 export type Written = string | (Labelled & { readonly handle?: string | undefined });
 
-/** A notice's content. Only an answer has a `layout`, and one from an earlier release has none. Both are vault ids. */
+/** A notice's content. Both are vault ids. With no `layout`, as for a failure's cause, the value is shown as it is. */
 export interface Content {
   readonly value: string;
   readonly layout?: string | undefined;

@@ -1,4 +1,4 @@
-import { describedWithoutModel } from "../../agent/definitions.ts";
+import { describedWithoutModel } from "../../explain/without-model.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { widen } from "./widen.ts";
 import type { ServedTool } from "../types.ts";

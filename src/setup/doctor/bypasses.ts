@@ -1,12 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { defaultConfigPath } from "../../policy/places.ts";
 import type { JsonObject } from "../../core/json/json.ts";
-import { TOOL_EVENTS } from "../../hooks/protocol.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { configOfEntry, isProxyEntry, isStale } from "../entry.ts";
 import { readDocument } from "../files.ts";
 import { objectAt, valueAt } from "../formats/format.ts";
-import { hasHooks } from "../hook-settings.ts";
+import { hooksIn } from "../hook-settings.ts";
 import { clientRules } from "../init/client-rules.ts";
 import { translate } from "../init/translate.ts";
 import type { Site } from "../ledger.ts";
@@ -62,15 +61,11 @@ function checkBuiltIns(client: ClientName, system: System): Check[] {
   const off = settings.find(({ document }) => valueAt(document, ["disableAllHooks"]) === true);
   if (off) return [warn(`its built-in ${builtIn} go round the proxy: ${off.file} sets "disableAllHooks"`)];
   const init = `Run \`sheepfold init --client ${client}\``;
-  if (settings.some(({ document }) => hasHooks(document)))
-    return [ok(`its built-in ${builtIn} pass the gate and get handles, through hooks, with a context for each chat`)];
-  return settings.some(({ document }) => hasHooks(document, TOOL_EVENTS))
-    ? [
-        warn(
-          `its built-in ${builtIn} pass the gate, but hide nothing, and all chats share a context. ${init} to upgrade the hooks.`,
-        ),
-      ]
-    : [warn(`its built-in ${builtIn} go round the proxy. ${init} to add the hooks.`)];
+  const hooks = hooksIn(settings.map(({ document }) => document));
+  if (hooks === "none") return [warn(`its built-in ${builtIn} go round the proxy. ${init} to add the hooks.`)];
+  if (hooks === "some")
+    return [warn(`its tools are blocked, since some hooks are missing. ${init} to upgrade the hooks.`)];
+  return [ok(`its built-in ${builtIn} pass the gate and get handles, through hooks, with a context for each chat`)];
 }
 
 function orFailure(check: () => Check[]): Check[] {

@@ -1,11 +1,12 @@
-// state.mdb. Reads take the writers' lock too, so only a process of format 1 ever holds a reader's slot.
+// state.mdb. Reads take the writers' lock too, since a reader that is killed keeps freed pages from being used.
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../core/refusal.ts";
 import { words } from "../../core/for-planner.ts";
 import { fromSetup } from "../../core/known-words.ts";
-import { checkFormat, FORMAT_VERSION, type Records } from "../backend.ts";
+import type { Records } from "../backend.ts";
 import { newId } from "../ids.ts";
+import { checkFormat } from "../migration/format.ts";
 import { DamagedRecord, FORMAT, IN_CLEAR, openAll, recordCipher, SEALED, valueIn } from "../record-cipher.ts";
 import { isCorruption, openFile, rangeOf } from "./file.ts";
 import { overwriteFreePages, STAINED } from "./free-pages.ts";
@@ -60,7 +61,7 @@ export function openState(folder: string) {
       throw error instanceof SyntaxError ? damaged(folder) : error;
     }
   }
-  const { env } = db as unknown as { env: { info(): { lastTxnId: number } } };
+  const { env } = db as unknown as { env: { info(): { lastTxnId: number; numReaders: number } } };
   let current = { keyName: undefined as unknown, cipher: IN_CLEAR };
   let isLocked = false;
   /** What was read since the last write by any process. Readers share it, so it is frozen. */
@@ -136,13 +137,14 @@ export function openState(folder: string) {
 
   /** Writes every record anew under a new key. The old key stays until that has been committed. */
   function reseal(): void {
+    const format = stored(FORMAT);
     const all = list("").filter(({ key }) => key !== FORMAT);
     const isStained = stored(STAINED) !== undefined || (current.cipher === IN_CLEAR && all.length > 0);
     const keyName = `records.${Date.now()}.${newId("k")}`;
     const cipher = recordCipher(keys.add(keyName));
     db.clearSync();
     for (const { key, value } of all) db.putSync(cipher.nameOf(key), cipher.seal(key, value));
-    db.putSync(FORMAT, FORMAT_VERSION);
+    db.putSync(FORMAT, format);
     db.putSync(KEY, keyName);
     db.putSync(TALLY, tallyNow());
     if (isStained) db.putSync(STAINED, true);
@@ -159,38 +161,27 @@ export function openState(folder: string) {
     throw error;
   }
 
-  /** Whether a process of format 1 has the store open. */
-  const isSharedInClear = (): boolean =>
-    current.cipher === IN_CLEAR && (db.readerCheck(), /^\s*\d+ /m.test(db.readerList()));
-
   return {
     records,
-    isSharedInClear,
     locked,
     checkFile,
     close: file.close,
-    /** As of the last step. */
-    isInClear: () => current.cipher === IN_CLEAR,
+    format: () => locked(() => stored(FORMAT)),
+    takeReaderSlot: () => void stored(FORMAT),
+    hasHadReaders: () => env.info().numReaders > 0,
 
     /** Encrypts the records anew if their key is older than `ageMs`. `first` runs if they have none yet. */
-    renewKey(ageMs: number, first: () => void): boolean {
-      // From here on no process of format 1 can start, so those that are running can be counted.
-      if (current.cipher === IN_CLEAR) locked(() => stored(FORMAT) === 1 && db.putSync(FORMAT, FORMAT_VERSION));
-      const isSealed = locked(() => {
-        if (current.cipher === IN_CLEAR) {
-          if (isSharedInClear()) return false;
-          first();
-        } else if (Math.abs(Date.now() - Number(String(current.keyName).split(".")[1])) < ageMs) return true;
+    renewKey(ageMs: number, first: () => void): void {
+      locked(() => {
+        if (current.cipher === IN_CLEAR) first();
+        else if (Math.abs(Date.now() - Number(String(current.keyName).split(".")[1])) < ageMs) return;
         reseal();
-        return true;
       });
-      if (!isSealed) return false;
       const isStained = locked(() => {
         for (const keyName of keys.list()) if (keyName !== current.keyName) keys.destroy(keyName);
         return db.get(STAINED) !== undefined;
       });
       if (isStained) overwriteFreePages(db, locked);
-      return true;
     },
   };
 }

@@ -83,8 +83,7 @@ export function valueFile(folder: string, state: State, maxBytes: number, warn: 
 
   function use<T>(step: (tables: Tables) => T): T {
     state.checkFile();
-    // Until then, another process may be copying the file.
-    return state.isInClear() ? state.locked(() => attempt(step)) : attempt(step);
+    return attempt(step);
   }
 
   const useIfAny = <T>(step: (tables: Tables) => T): T | undefined => (
@@ -122,8 +121,7 @@ export function valueFile(folder: string, state: State, maxBytes: number, warn: 
       state.locked(() => {
         const count = useIfAny((tables) => {
           const names = [...tables.texts.getKeys(rangeOf(owner))];
-          const canDiscard =
-            !state.isSharedInClear() && process.platform !== "win32" && names.length === tables.count();
+          const canDiscard = process.platform !== "win32" && names.length === tables.count();
           if (canDiscard) discard(tables);
           else for (const name of names) tables.texts.removeSync(name);
           return names.length;

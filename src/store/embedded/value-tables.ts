@@ -46,7 +46,7 @@ export function openTables(file: StoreFile, maxBytes: number) {
     /** Deletes what has expired, and then the oldest values until `needed` more bytes fit. True if there is more to do. */
     sweep(needed: number): boolean {
       [unswept, sweptAt] = [0, performance.now()];
-      // A reader that was killed, such as a proxy of format 1, keeps freed pages from being used.
+      // A reader that was killed keeps freed pages from being used.
       file.db.readerCheck();
       const [now, oldest] = [Date.now(), [...queue.getKeys({ limit: SWEEP_BATCH })]];
       for (const [expires, name] of oldest) {

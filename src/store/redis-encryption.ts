@@ -1,7 +1,6 @@
-// From a Redis in clear to an encrypted one. Each step is atomic and can be repeated, by any number of replicas at once.
+// Encrypts a Redis that was in clear, once it is given a key. Each step is atomic and can be repeated, by any number of replicas.
 import { Refusal } from "../core/refusal.ts";
-import { checkFormat } from "./backend.ts";
-import { FORMAT, type RecordCipher } from "./record-cipher.ts";
+import type { RecordCipher } from "./record-cipher.ts";
 import { runScript, type Send } from "./redis-link.ts";
 import { VALUE } from "./redis-values.ts";
 import type { Blobs, SealedValues } from "./values.ts";
@@ -47,8 +46,6 @@ export async function refuseIfSealed(send: Send): Promise<void> {
 }
 
 export async function encryptAll(send: Send, cipher: RecordCipher, blobs: Blobs, values: SealedValues): Promise<void> {
-  const format = await send<string | null>("HGET", CLEAR_KEYS[0], FORMAT).catch(() => null);
-  checkFormat(format === null ? undefined : Number(format));
   const fingerprint = cipher.nameOf("fingerprint");
   if ((await runScript(send, FENCE, [...CLEAR_KEYS, PENDING], fingerprint)) !== fingerprint) {
     throw new Refusal("STORE_KEY", "This Redis was encrypted with another key.", 'Check "storeKey" in the config.');
@@ -56,7 +53,7 @@ export async function encryptAll(send: Send, cipher: RecordCipher, blobs: Blobs,
   if ((await send("EXISTS", PENDING)) === 0) return;
 
   function move(key: string, text: string) {
-    const sealed = () => [cipher.nameOf(key), JSON.stringify(cipher.seal(key, key === FORMAT ? 2 : JSON.parse(text)))];
+    const sealed = () => [cipher.nameOf(key), JSON.stringify(cipher.seal(key, JSON.parse(text)))];
     return runScript(send, MOVE, [...SEALED_KEYS, PENDING], key, ...(key === HISTORY ? [key, text] : sealed()));
   }
   for await (const fields of scan(send, ["HSCAN", PENDING])) {

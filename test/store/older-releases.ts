@@ -1,4 +1,4 @@
-// The release that wrote format 1, built from this repository's history, so that its stores are real ones.
+// The releases that wrote older formats, built from this repository's history, so that their stores are real ones.
 import { execFileSync, spawnSync } from "node:child_process";
 import {
   existsSync,
@@ -14,19 +14,19 @@ import {
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const COMMIT = "1a1b77c";
+const COMMITS = { 1: "1a1b77c", 2: "257121b" };
 const root = fileURLToPath(new URL("../..", import.meta.url));
-const folder = join(root, ".cache", COMMIT);
 
 /** False in a shallow clone or an archive. */
-export const hasHistory = spawnSync("git", ["cat-file", "-e", `${COMMIT}^{commit}`], { cwd: root }).status === 0;
+export const hasHistory = spawnSync("git", ["cat-file", "-e", `${COMMITS[1]}^{commit}`], { cwd: root }).status === 0;
 
-export function release1() {
+export function releaseOf(format) {
+  const folder = join(root, ".cache", COMMITS[format]);
   if (!existsSync(folder)) {
     mkdirSync(join(root, ".cache"), { recursive: true });
     const cwd = mkdtempSync(`${folder}-`);
     const files = ["src", "servers", "scripts", "labels", "package.json", "tsconfig.json"];
-    const input = execFileSync("git", ["archive", COMMIT, ...files], { cwd: root, maxBuffer: 2 ** 28 });
+    const input = execFileSync("git", ["archive", COMMITS[format], ...files], { cwd: root, maxBuffer: 2 ** 28 });
     execFileSync("tar", ["-x"], { cwd, input });
     symlinkSync(realpathSync(join(root, "node_modules")), join(cwd, "node_modules"), "junction");
     execFileSync(process.execPath, ["scripts/build.mjs"], { cwd });

@@ -1,0 +1,31 @@
+// What format 3 changes in one person's records. The old shapes are written down only in this folder.
+import type { Label } from "../../core/label.ts";
+import type { Records } from "../backend.ts";
+import type { Vault } from "../types.ts";
+
+/** `to` gets the record as it is when the change is made. INVARIANT: making a change twice does no more than once. */
+export interface Change {
+  readonly key: string;
+  readonly to: (stored: unknown) => unknown;
+}
+
+/** A change to each record below `prefix` for which `convert` gives another. */
+async function eachOf<T>(records: Records, prefix: string, convert: (old: T) => T | undefined): Promise<Change[]> {
+  const to = (stored: unknown) => (stored === undefined ? undefined : convert(stored as T));
+  return (await records.list(prefix)).flatMap(({ key, value }) => (to(value) === value ? [] : { key, to }));
+}
+
+export async function changesTo(records: Records, _vault: Vault): Promise<{ writes: Change[]; removals: Change[] }> {
+  const writes = await Promise.all([
+    // Format 1 did not tell who wrote a name from who wrote the content.
+    eachOf<{ label: Label; names?: Label }>(records, "resource:", (mark) =>
+      mark.names ? mark : { ...mark, names: mark.label },
+    ),
+    eachOf<{ at: number; startedAt?: number }>(records, "own:plan/", (run) =>
+      run.startedAt === undefined ? { ...run, startedAt: run.at } : run,
+    ),
+    // The process that served this console has ended, and format 1 did not record which it was.
+    eachOf<{ host?: object }>(records, "own:console/address", (address) => (address.host ? address : undefined)),
+  ]);
+  return { writes: writes.flat(), removals: [] };
+}
