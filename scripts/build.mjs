@@ -25,6 +25,24 @@ const browserBundles = {
   },
 };
 
+/**
+ * The model providers' libraries use all of zod, with its translations. They get a copy of their own, which is loaded
+ * with them, so that a start loads only the part that the proxy uses.
+ */
+const zodForProviders = {
+  name: "zod-for-providers",
+  setup(outer) {
+    outer.onResolve({ filter: /^zod|^\./ }, async ({ path, importer, resolveDir, kind, pluginData }) => {
+      const isFromProvider = path.startsWith("zod") && /node_modules.(ai|@ai-sdk)\W/.test(importer);
+      if (!isFromProvider && pluginData !== "copy") return undefined;
+      return { ...(await outer.resolve(path, { resolveDir, kind })), suffix: "?copy" };
+    });
+    outer.onLoad({ filter: /node_modules.zod\W/ }, ({ path, suffix }) =>
+      suffix === "?copy" ? { contents: readFileSync(path), pluginData: "copy" } : undefined,
+    );
+  },
+};
+
 const isLibrary = ({ inputs }) => Object.keys(inputs).every((input) => input.includes("node_modules/"));
 
 /** Shortens the names in files that hold only libraries. The program's own stay, so that a fault's trace can be read. */
@@ -63,7 +81,7 @@ export async function bundle({ outdir = "dist", plugins = [] } = {}) {
     banner: {
       js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
     },
-    plugins: [...plugins, browserBundles],
+    plugins: [...plugins, browserBundles, zodForProviders],
     logLevel: "warning",
   });
   if (outdir !== "dist") return;
