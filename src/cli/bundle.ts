@@ -2,7 +2,7 @@
 import { loadConfig, parseConfig } from "../policy/load.ts";
 import { homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
-import { summonConsole } from "../console/summon.ts";
+import { summonConsole } from "../console/open-console.ts";
 import type { Proxy } from "../monitor/proxy.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, servedBy } from "../setup/bundle.ts";
 

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { canOpenBrowser, knock, openBrowser } from "../console/address.ts";
-import { serveConsole } from "../console/local.ts";
+import { serveConsole } from "../console/local-server.ts";
 import { Problem } from "../core/problem.ts";
 import type { Person } from "../store/types.ts";
 import { isTerminal, print, readFlags, requireTerminal, type Command } from "./command.ts";

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { startProxy } from "../mcp/start-proxy.ts";
 import { loadConfig } from "../policy/load.ts";
-import { standBy } from "../console/standby.ts";
+import { standBy } from "../console/take-over.ts";
 import { readFlags, usageError, type Command } from "./command.ts";
 
 const DEFAULT_PORT = 7420;

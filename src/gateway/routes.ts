@@ -9,7 +9,7 @@ import { bearerIn, makeBearer, METADATA_PATH } from "./bearer.ts";
 import { consoleRoutes } from "./console.ts";
 import type { Metrics } from "./metrics.ts";
 import { Rejection } from "./rejection.ts";
-import type { Seats } from "./seats.ts";
+import type { Seats } from "./principal-proxies.ts";
 import type { Site } from "./site.ts";
 
 type Env = { Bindings: HttpBindings };

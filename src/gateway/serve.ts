@@ -14,7 +14,7 @@ import { makeMeter } from "./meter.ts";
 import { makeMetrics } from "./metrics.ts";
 import { makePeople, principalOf } from "./people.ts";
 import { gatewayRoutes } from "./routes.ts";
-import { makeSeats } from "./seats.ts";
+import { makeSeats } from "./principal-proxies.ts";
 import type { Site } from "./site.ts";
 
 /** Longer than a load balancer keeps an idle connection, so that it never sends on one that is closing. */

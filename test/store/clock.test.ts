@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { perSecond } from "../../src/mcp/downstream/pace.ts";
+import { perSecond } from "../../src/mcp/downstream/rate-limit.ts";
 import { makeMeter } from "../../src/gateway/meter.ts";
 
 test("rates go on being renewed after the clock is set back", async () => {

@@ -13,11 +13,11 @@ import { isObject, isTooDeep, parseJson, type Json } from "../../core/json/json.
 import { unmarkLongs } from "../../core/json/long.ts";
 import type { ListKind } from "../../monitor/channels/requests.ts";
 import type { Proxy } from "../../monitor/proxy.ts";
-import { withJsonText } from "../upstream/bodies.ts";
+import { withJsonText } from "../upstream/json-bodies.ts";
 import { errorReply, TOO_DEEP } from "./attach.ts";
 import { hubOf } from "./hub.ts";
 import { subscribeFor } from "./listen.ts";
-import { gathered } from "./pace.ts";
+import { gathered } from "./rate-limit.ts";
 import { openSession } from "./session.ts";
 
 /** Clients seldom end a session, so the one that was used longest ago makes room. */

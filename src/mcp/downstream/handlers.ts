@@ -7,7 +7,7 @@ import type { Proxy } from "../../monitor/proxy.ts";
 import type { ForPlanner, Outgoing } from "../../monitor/release/for-planner.ts";
 import { listed } from "../../monitor/release/listed.ts";
 import { jsonText, partOfRequest, pendingBody, refusalText } from "../../monitor/release/words.ts";
-import { settle } from "./asking.ts";
+import { settle } from "./await-answer.ts";
 import { complete } from "./channels/completions.ts";
 import { getPrompt } from "./channels/prompts.ts";
 import { readResource } from "./channels/resources.ts";

@@ -3,7 +3,7 @@ import type { ClientRelay } from "../../monitor/types.ts";
 import type { Proxy } from "../../monitor/proxy.ts";
 import { makeLogs } from "./channels/logs.ts";
 import { makeRoots } from "./channels/roots.ts";
-import { gathered } from "./pace.ts";
+import { gathered } from "./rate-limit.ts";
 import { makeRounds } from "./rounds.ts";
 
 function makeHub(proxy: Proxy) {

@@ -1,5 +1,5 @@
 import type { ChatApp } from "../../console/chat-app.ts";
-import { summonConsole } from "../../console/summon.ts";
+import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import type { ForPlanner, Outgoing } from "../../monitor/release/for-planner.ts";
 import { leftInConsole, notShown } from "../../monitor/release/not-shown.ts";

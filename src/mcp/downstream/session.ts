@@ -19,7 +19,7 @@ import { ANSWER_MS, objectAt, offers, RpcFailure, type Client, type Exchange } f
 import type { Hub } from "./hub.ts";
 import { CHANNEL_HANDLERS, handle, TOOL_HANDLERS, type Handler } from "./handlers.ts";
 import { instructionsFor } from "../../monitor/release/instructions.ts";
-import { gathered } from "./pace.ts";
+import { gathered } from "./rate-limit.ts";
 import { contextOf, relayTo, turnFor } from "./turn.ts";
 
 export type Era = "legacy" | "modern";

@@ -1,14 +1,14 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { lacksModel } from "../../policy/saved-model.ts";
 import { chatAppFor } from "../../console/chat-app.ts";
-import { summonConsole } from "../../console/summon.ts";
+import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { asRefusal } from "../../core/refusal.ts";
 import { fixed, words, type Outgoing } from "../../monitor/release/for-planner.ts";
 import { toolsResult, withoutModel } from "../../monitor/release/tool-list.ts";
 import { forWire } from "../../monitor/release/wire-result.ts";
 import { jsonResult, pendingBody, refusalResult, withHandles } from "../../monitor/release/words.ts";
-import { settle } from "./asking.ts";
+import { settle } from "./await-answer.ts";
 import { objectAt, RpcFailure, type Exchange } from "./exchange.ts";
 import type { Hub } from "./hub.ts";
 import { deliverNotice } from "./notices.ts";

@@ -12,7 +12,7 @@ import { newId } from "../../store/ids.ts";
 import type { ContextKey } from "../../store/types.ts";
 import { NO_ROOTS } from "./channels/roots.ts";
 import { objectAt, offers, type Exchange } from "./exchange.ts";
-import { perSecond } from "./pace.ts";
+import { perSecond } from "./rate-limit.ts";
 
 const MAX_PROGRESS_PER_SECOND = 200;
 

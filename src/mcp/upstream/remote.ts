@@ -19,7 +19,7 @@ import { connectModern } from "./modern.ts";
 import { authorisedFetch, credentialsFile, hasOwnKey } from "./oauth.ts";
 import { paramHeaders } from "./param-headers.ts";
 import { makePeer, type Peer } from "./peer.ts";
-import { sessionFetch } from "./session.ts";
+import { sessionFetch } from "./session-expiry.ts";
 import { tidyFetch } from "./tidy-fetch.ts";
 import { UpstreamError } from "../../monitor/upstream-types.ts";
 

@@ -1,7 +1,7 @@
 import type { FetchLike } from "@modelcontextprotocol/client";
 import { isObject, isTooDeep, parseJson } from "../../core/json/json.ts";
 import { markLongs, unmarkLongs } from "../../core/json/long.ts";
-import { withJsonText } from "./bodies.ts";
+import { withJsonText } from "./json-bodies.ts";
 
 const MAY_BE_SLOPPY = /"(?:_meta"\s*:\s*[^{\s]|(?:error|result)"\s*:\s*null)/;
 

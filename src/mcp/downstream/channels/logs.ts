@@ -7,7 +7,7 @@ import { fixed, type ForPlanner } from "../../../monitor/release/for-planner.ts"
 import { merged } from "../../../monitor/release/wire-result.ts";
 import { serverName } from "../../../monitor/release/words.ts";
 import type { ContextKey } from "../../../store/types.ts";
-import { perSecond } from "../pace.ts";
+import { perSecond } from "../rate-limit.ts";
 
 const MAX_PER_SECOND = 100;
 

@@ -22,7 +22,7 @@ export async function summonConsole(
     let reply = await knock(person, canOpenBrowser() ? "unless-open" : "never");
     if (!canOpenBrowser()) return reply?.watched ?? false;
     if (!reply) {
-      const { serveConsole } = await import("./local.ts");
+      const { serveConsole } = await import("./local-server.ts");
       await serveConsole({ home, person, audit: monitor.audit }, { keepAlive: false });
       reply = await knock(person, "unless-open");
     }

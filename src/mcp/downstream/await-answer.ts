@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { summonConsole } from "../../console/summon.ts";
+import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { answerApproval } from "../../monitor/questions/answer.ts";
 import { isWaiting } from "../../monitor/questions/inbox.ts";

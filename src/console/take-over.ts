@@ -19,7 +19,7 @@ export function standBy({ home, person, monitor }: Pick<Proxy, "home" | "person"
     const key = await dead();
     if (key === undefined || key === (await tried)) return;
     tried = Promise.resolve(key);
-    const { serveConsole } = await import("./local.ts");
+    const { serveConsole } = await import("./local-server.ts");
     await serveConsole({ home, person, audit: monitor.audit }, { keepAlive: false, onlyInPlace: true });
   }
   const timer = setInterval(() => void look().catch(() => {}), LOOK_MS).unref();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "../../core/json/json.ts";
 import { words } from "../../core/for-planner.ts";
-import type { watchOffer } from "./offer.ts";
+import type { watchOffer } from "./watch-offer.ts";
 import { asFault, Fault, SessionLost, type Connection, type Host } from "./connection.ts";
 import { UpstreamError } from "../../monitor/upstream-types.ts";
 
