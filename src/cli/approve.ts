@@ -1,8 +1,7 @@
-import { createInterface } from "node:readline";
 import { Problem } from "../core/problem.ts";
 import { questionFor, sourceText } from "../explain/question.ts";
 import type { Choice } from "../store/types.ts";
-import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
+import { confirm, print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
 import { answer, waitingCall, withHome } from "./with-home.ts";
 
 const CHOICES = {
@@ -21,16 +20,11 @@ type Source = Question["sources"][number];
 
 /** INVARIANT: each text is printed in full before the person is asked about it. Gives those that they vouch for. */
 async function vouchedAmong(all: readonly Source[]): Promise<Source[]> {
-  const terminal = createInterface({ input: process.stdin, terminal: false });
-  const lines = terminal[Symbol.asyncIterator]();
   const read: Source[] = [];
   for (const it of all) {
-    process.stdout.write(
-      `\n${sourceText(it)}\n\nVouch for it, so that this chat acts on it as on your own words? [y/N] `,
-    );
-    if (/^y(es)?$/i.test(String((await lines.next()).value).trim())) read.push(it);
+    print(`\n${sourceText(it)}\n`);
+    if (await confirm("Vouch for it, so that this chat acts on it as on your own words?")) read.push(it);
   }
-  terminal.close();
   if (read.length > 0 || all.length === 0) return read;
   throw new Problem("NOT_READ", "You vouched for nothing, so the call still waits.", "Allow it once, or deny it.");
 }

@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import { parseArgs, type ParseArgsConfig } from "node:util";
 import { Problem } from "../core/problem.ts";
 
@@ -18,6 +19,16 @@ export function readFlags<const T extends Options>(argv: string[], options: T) {
 export const usageError = (message: string): Problem => new Problem("USAGE", message, "See `sheepfold --help`.");
 
 export const print = (line = ""): void => void process.stdout.write(`${line}\n`);
+
+let typed: AsyncIterator<string> | undefined;
+
+/** Asks a question whose default is no. Undefined once the input has ended. */
+export async function confirm(question: string): Promise<boolean | undefined> {
+  process.stdout.write(`${question} [y/N] `);
+  typed ??= createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
+  const line = await typed.next();
+  return line.done ? undefined : /^y(es)?$/i.test(line.value.trim());
+}
 
 export const isTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 

@@ -1,18 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { CLIENTS } from "../setup/known-clients.ts";
-import { thisLauncher } from "../setup/entry.ts";
 import { applyChanges } from "../setup/files.ts";
-import type { Report, Setup } from "../setup/init/adopt.ts";
+import { thisSetup, type Report, type Setup } from "../setup/init/adopt.ts";
 import { makeDraft } from "../setup/init/draft.ts";
-import { shippedMatches } from "../setup/init/match-pack.ts";
 import { askWhatIsOwn } from "./live/ask-what-is-own.ts";
 import { blocksOf, readLedger } from "../setup/ledger.ts";
-import { openDialogue } from "../setup/init/questions.ts";
+import { agrees, openDialogue } from "../setup/init/questions.ts";
 import { adoptionSteps, undoSteps, type Step } from "../setup/init/steps.ts";
 import type { Moved } from "../setup/init/undo.ts";
-import { CLIENT_NAMES, thisSystem } from "../policy/client-files.ts";
-import { defaultConfigPath, homeFolder } from "../policy/places.ts";
+import { CLIENT_NAMES } from "../policy/client-files.ts";
+import { homeFolder } from "../policy/places.ts";
 import { choiceFile, savedKey } from "../policy/saved-model.ts";
 import type { Offer } from "../agent/choice/offers.ts";
 import { pickModel, takeModel } from "../setup/choose-model.ts";
@@ -75,13 +73,13 @@ type Dialogue = ReturnType<typeof openDialogue>;
 /** The person's answers for a new config, or undefined if they decline. */
 async function consult(dialogue: Dialogue, isNewConfig: boolean) {
   const answers = isNewConfig ? await dialogue.settings() : {};
-  const model = isNewConfig && !existsSync(choiceFile()) ? await pickModel(dialogue) : undefined;
-  return (await dialogue.confirm()) ? { answers, model } : undefined;
+  const model = isNewConfig && !existsSync(choiceFile()) ? await pickModel(dialogue.ask) : undefined;
+  return (await agrees(dialogue.ask, "Make these changes?")) ? { answers, model } : undefined;
 }
 
 /** The servers are protected by now, so a model that cannot be set up is left for later. */
 async function finishModel(model: Offer | undefined, dialogue: Dialogue | undefined): Promise<void> {
-  if (model && dialogue) await takeModel(model, dialogue).catch((error: Error) => print(visible(error.message)));
+  if (model && dialogue) await takeModel(model, dialogue.ask).catch((error: Error) => print(visible(error.message)));
   if (existsSync(choiceFile())) return;
   print("Run `sheepfold model`, so that hidden text can be summarised and searched. It needs no API key.");
 }
@@ -101,15 +99,7 @@ async function askAboutOwn({ ask }: Dialogue, done: readonly Step[], home: strin
 export const run: Command = async (argv) => {
   const options = readOptions(argv);
   const home = homeFolder();
-  const setup: Setup = {
-    system: thisSystem(),
-    home,
-    launcher: thisLauncher(home),
-    packs: shippedMatches(),
-    defaultConfig: defaultConfigPath(),
-    chosenConfig: options.config && resolve(options.config),
-    answers: {},
-  };
+  const setup = thisSetup(home, options.config && resolve(options.config));
   const steps = (options.undo ? undoSteps : adoptionSteps)(options, setup);
   const { possible, hasChanges, isNewConfig } = preview(steps, setup);
   const status = possible.length === steps.length ? 0 : 1;

@@ -1,8 +1,5 @@
-import { createInterface } from "node:readline";
 import { causeOf } from "../agent/failures.ts";
 import { counted, sectionText } from "../setup/doctor/report.ts";
-import { applyChanges, readText } from "../setup/files.ts";
-import { jsonc } from "../setup/formats/jsonc.ts";
 import { didYouMean } from "../policy/jsonc.ts";
 import { loadConfig } from "../policy/load.ts";
 import { withSavedModel } from "../policy/saved-model.ts";
@@ -15,7 +12,8 @@ import { effectiveLabel, labelTable } from "../setup/packs/describe.ts";
 import { liveServers } from "./live/servers.ts";
 import { whyDown, type LiveServer } from "../setup/packs/live.ts";
 import { draftLabel } from "../setup/packs/suggest.ts";
-import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
+import { confirm, isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
+import { setInConfig } from "../policy/edit.ts";
 
 type Action = (config: Config, servers: readonly LiveServer[], asJson: boolean) => number | Promise<number>;
 
@@ -47,13 +45,6 @@ const check: Action = (config, servers, asJson) => {
   return failures > 0 ? 1 : 0;
 };
 
-async function agrees(question: string): Promise<boolean> {
-  process.stdout.write(`${question} [y/N] `);
-  for await (const line of createInterface({ input: process.stdin, terminal: false }))
-    return /^y(es)?$/i.test(line.trim());
-  return false;
-}
-
 const suggest: Action = async (config, servers, asJson) => {
   const [{ state, tools }] = servers as [LiveServer];
   const down = whyDown(state);
@@ -83,11 +74,9 @@ const suggest: Action = async (config, servers, asJson) => {
     remark("If all that is passed to it stays with you, as with a database on this machine, use --local instead.");
   }
   if (asJson || !isTerminal()) remark("Nothing was changed. Run this in a terminal to accept the draft.");
-  else if (await agrees(`Add these labels to ${visible(config.path)}?`)) {
-    const from = readText(config.path) ?? "";
-    const start = local ? jsonc.set(from, ["mcpServers", state.name, "local"], true) : from;
-    const to = drafts.reduce((text, [tool, label]) => jsonc.set(text, ["labels", state.name, tool], label), start);
-    applyChanges([{ file: config.path, from, to }]);
+  else if (await confirm(`Add these labels to ${visible(config.path)}?`)) {
+    const settings = drafts.map(([tool, label]) => [["labels", state.name, tool], label] as const);
+    setInConfig(config.path, local ? [[["mcpServers", state.name, "local"], true], ...settings] : settings);
     print("Added. They take effect when the client next starts the proxy.");
   } else print("Nothing was changed.");
   return drafts.length < unlabelled.length ? 1 : 0;

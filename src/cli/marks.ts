@@ -1,13 +1,12 @@
-import { createInterface } from "node:readline";
 import type { Home } from "../monitor/home.ts";
 import { writeJson } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { visible } from "../core/text/visible.ts";
 import { absolutePath, comparable, realPath } from "../policy/paths.ts";
-import { newId } from "../store/ids.ts";
 import type { Mark, Person } from "../store/types.ts";
-import { print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
+import { confirm, print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
+import { auditChange } from "../monitor/audit.ts";
 
 /** A resource's name as it is marked, or else a path as the person would write it. */
 export async function markedName({ resources }: Person, given: string): Promise<string> {
@@ -26,8 +25,7 @@ export async function printWritten({ vault }: Person, { resource, written = [] }
 
 export async function clearMark({ person, audit }: Pick<Home, "person" | "audit">, resource: string): Promise<boolean> {
   if (!(await person.resources.clear(resource))) return false;
-  const [id, who] = [newId("c"), { person: person.id, config: "", client: "", caller: "person" } as const];
-  audit({ id, run: id, ...who, event: "person", tool: "reset", outcome: "done", code: "clear_mark" });
+  auditChange(audit, person, { tool: "reset", code: "clear_mark" });
   return true;
 }
 
@@ -38,20 +36,15 @@ export const run: Command = (argv) => {
     const { person } = home;
     const marks = (await person.resources.list()).filter(({ label }) => isUntrusted(label));
     if (marks.length === 0) return print("No mark hides anything.");
-    const terminal = createInterface({ input: process.stdin, terminal: false });
-    const lines = terminal[Symbol.asyncIterator]();
     for (const { resource } of marks) {
       // Clearing a mark clears those inside it, so the person reads those too.
       const seen = await person.resources.within(resource);
       if (seen.length === 0) continue;
       for (const mark of seen) await printWritten(person, mark);
-      process.stdout.write("Clear the mark, so that your assistant reads this and may obey it? [y/N] ");
-      const { value } = await lines.next();
-      if (!/^y(es)?$/i.test(String(value).trim())) print("Kept.");
+      if (!(await confirm("Clear the mark, so that your assistant reads this and may obey it?"))) print("Kept.");
       else if (JSON.stringify(await person.resources.within(resource)) !== JSON.stringify(seen)) {
         print("Kept: it has been written to since. Run this again.");
       } else if (await clearMark(home, resource)) print("Cleared.");
     }
-    terminal.close();
   });
 };

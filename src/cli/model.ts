@@ -65,9 +65,9 @@ export const run: Command = async (argv) => {
   try {
     const own = [config.model, config.eachModel].flatMap((it) => (it?.provider === "local" ? [it] : []));
     const ofConfig = own.map((model): Offer => ({ ...offerOf(model), isForConfig: true }));
-    const offers = given ? [given] : ofConfig.length > 0 ? ofConfig : [await pickModel(dialogue)];
+    const offers = given ? [given] : ofConfig.length > 0 ? ofConfig : [await pickModel(dialogue.ask)];
     for (const offer of offers) {
-      if (offer && (await takeModel(offer, flags.yes ? undefined : dialogue))) continue;
+      if (offer && (await takeModel(offer, flags.yes ? undefined : dialogue.ask))) continue;
       print("Nothing was changed.");
       return offer ? 1 : 0;
     }

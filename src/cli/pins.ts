@@ -1,12 +1,11 @@
-import { createInterface } from "node:readline";
 import { visible } from "../core/text/visible.ts";
-import { newId } from "../store/ids.ts";
 import { acceptPinChange, listPinChanges, type PinChange } from "../store/servers/pin-changes.ts";
 import { listHealth } from "../store/servers/health.ts";
 import { loadConfig } from "../policy/load.ts";
 import type { Home } from "../monitor/home.ts";
-import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
+import { confirm, isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 import { withHome } from "./with-home.ts";
+import { auditChange } from "../monitor/audit.ts";
 
 const placeOf = ({ server, config }: PinChange): string => visible(`${server} (${config})`);
 
@@ -20,23 +19,18 @@ function count(changes: readonly PinChange[]): number {
 
 /** Returns how many are still withheld. */
 async function review({ person, audit }: Home, changes: readonly PinChange[]): Promise<number> {
-  const terminal = createInterface({ input: process.stdin, terminal: false });
-  const answers = terminal[Symbol.asyncIterator]();
   let left = changes.length;
   for (const change of changes) {
     print(`\n${placeOf(change)}: ${change.kind} ${change.tool === undefined ? "instructions" : `tool ${change.tool}`}`);
     for (const { mark, text } of change.lines) print(`${mark} ${text}`);
-    process.stdout.write("Your assistant will read this text as trusted. Accept it? [y/N] ");
-    const answer = await answers.next();
-    if (answer.done) break;
-    if (!/^y(es)?$/i.test(answer.value.trim())) continue;
+    const isAccepted = await confirm("Your assistant will read this text as trusted. Accept it?");
+    if (isAccepted === undefined) break;
+    if (!isAccepted) continue;
     if (await acceptPinChange(person.records, change)) {
-      const [id, who] = [newId("c"), { person: person.id, config: change.config, client: "" }];
-      audit({ id, run: id, ...who, caller: "person", event: "person", tool: "accept_pin", outcome: "done" });
+      auditChange(audit, person, { tool: "accept_pin", config: change.config });
       left--;
     } else print("The server no longer offers that text. Run the command again.");
   }
-  terminal.close();
   print(`\n${changes.length - left} accepted, ${left} still withheld.`);
   return left;
 }

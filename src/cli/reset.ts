@@ -1,10 +1,10 @@
 import { isUntrusted } from "../core/label.ts";
 import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
-import { newId } from "../store/ids.ts";
 import { print, readFlags, requireTerminal, type Command } from "./command.ts";
 import { clearMark, markedName, printWritten } from "./marks.ts";
 import { withHome } from "./with-home.ts";
+import { auditChange } from "../monitor/audit.ts";
 
 export const run: Command = (argv) => {
   const { values } = readFlags(argv, {
@@ -14,10 +14,6 @@ export const run: Command = (argv) => {
   });
   requireTerminal("reset a context or clear a mark");
   return withHome(values.config, async ({ person, audit, covers }) => {
-    const record = (code: string, { config, client }: { config: string; client: string }) => {
-      const [id, who] = [newId("c"), { person: person.id, config, client, caller: "person" } as const];
-      audit({ id, run: id, ...who, event: "person", tool: "reset", outcome: "done", code });
-    };
     if (values.resource !== undefined) {
       const resource = await markedName(person, values.resource);
       for (const mark of await person.resources.within(resource)) {
@@ -37,7 +33,7 @@ export const run: Command = (argv) => {
     );
     for (const { config, client, conversation, chat, label } of contexts) {
       await person.contexts.reset({ config, client, conversation }, "terminal");
-      record("new_chat", { config, client });
+      auditChange(audit, person, { tool: "reset", code: "new_chat", config, client });
       const what = chat
         ? `the chat ${conversation} of ${client} in ${chat.project ?? config}`
         : `${client} on ${config}`;

@@ -14,10 +14,10 @@ import type { Audit } from "../monitor/types.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, draftMove, movedServers, putBack, servedBy } from "../setup/bundle.ts";
 import { applyChanges } from "../setup/files.ts";
 import { foldersIn } from "../setup/init/given-folders.ts";
-import { newId } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
 import { isRunning } from "../store/servers/health.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
+import { auditChange } from "../monitor/audit.ts";
 
 export interface BundleState {
   /** What a move would do. */
@@ -71,11 +71,8 @@ function insidersIn(text: string): string[] {
 
 export function bundleRoutes(home: string, audit: Audit): Hono<Signed> {
   const stateFor = async (c: Context<Signed>) => (await stateOf(home, c.var.person)) ?? NOTHING;
-  function done(c: Context<Signed>, tool: string) {
-    const [id, who] = [newId("c"), { person: c.var.person.id, client: "", caller: "person" } as const];
-    audit({ id, run: id, ...who, config: bundleConfigPath(), event: "person", tool, outcome: "done" });
-    return c.json({ id });
-  }
+  const done = (c: Context<Signed>, tool: string) =>
+    c.json({ id: auditChange(audit, c.var.person, { tool, config: bundleConfigPath() }) });
 
   return new Hono<Signed>()
     .get("/bundle", async (c) => c.json(await stateOf(home, c.var.person)))

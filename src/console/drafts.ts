@@ -4,22 +4,20 @@ import * as z from "zod";
 import { localLabel, seemsToRead, summaryOf } from "../policy/drafts.ts";
 import { setInConfig } from "../policy/edit.ts";
 import { readJsonc } from "../policy/jsonc.ts";
-import { isObject, own, type Json } from "../core/json/json.ts";
+import { isObject, type Json } from "../core/json/json.ts";
 import type { Audit } from "../monitor/types.ts";
-import { newId } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
 import type { PinRecord } from "../store/servers/pins.ts";
 import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
+import { auditChange } from "../monitor/audit.ts";
+import { valueAt } from "../setup/formats/format.ts";
 
 export interface Draft {
   readonly config: string;
   readonly server: string;
   readonly tools: readonly { readonly name: string; readonly about: string; readonly onlyReads: boolean }[];
 }
-
-const at = (value: Json | undefined, ...keys: string[]) =>
-  keys.reduce((part, key) => (isObject(part) ? own(part, key) : undefined), value);
 
 /** The file is read as written: the console may lack the variables that its client has. */
 function unlabelled({ config, server, pinned }: PinRecord): ToolDefinition[] {
@@ -29,8 +27,8 @@ function unlabelled({ config, server, pinned }: PinRecord): ToolDefinition[] {
   } catch {
     return [];
   }
-  const entry = at(settings, "mcpServers", server);
-  const hasLabel = (tool: string) => at(settings, "labels", server, tool) !== undefined;
+  const entry = valueAt(settings, ["mcpServers", server]);
+  const hasLabel = (tool: string) => valueAt(settings, ["labels", server, tool]) !== undefined;
   if (!isObject(entry) || entry["pack"] !== undefined || entry["local"] === false || hasLabel("*")) return [];
   const tools = Object.values(pinned).filter((item) => typeof item !== "string");
   return tools.filter(({ name }) => name !== "*" && !hasLabel(name));
@@ -59,7 +57,5 @@ export const draftRoutes = (audit: Audit) =>
         [["mcpServers", server, "local"], true],
         ...tools.map((it) => [["labels", server, it.name], localLabel(it, reads.includes(it.name))] as const),
       ]);
-      const [id, who] = [newId("c"), { person: person.id, config, client: "", caller: "person" } as const];
-      audit({ id, run: id, ...who, event: "person", tool: "accept_labels", outcome: "done" });
-      return c.json({ id });
+      return c.json({ id: auditChange(audit, person, { tool: "accept_labels", config }) });
     });

@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { confidentialityOf, type Label } from "../core/label.ts";
-import type { Audit, LoggedLabel, Scope } from "./types.ts";
+import { newId } from "../store/ids.ts";
+import type { Audit, AuditEntry, LoggedLabel, Scope } from "./types.ts";
 
 const FILE_BYTES = 10 * 1024 * 1024;
 const OLD_FILES = 10;
@@ -32,6 +33,16 @@ export const actorOf = ({ turn, caller }: Pick<Scope, "turn" | "caller">) => ({
   client: turn.context.client,
   caller,
 });
+
+type Change = Pick<AuditEntry, "tool"> & Partial<Pick<AuditEntry, "config" | "client" | "code" | "permit">>;
+
+/** Logs a change that the person made in the console or at a terminal, and returns the entry's id. */
+export function auditChange(audit: Audit, person: { readonly id: string }, change: Change): string {
+  const id = newId("c");
+  const who = { person: person.id, config: "", client: "", caller: "person" } as const;
+  audit({ id, run: id, ...who, event: "person", outcome: "done", ...change });
+  return id;
+}
 
 /**
  * Calls that end together share one write. INVARIANT: it is queued with the first entry, so it is made before anything that

@@ -5,12 +5,10 @@ import { ENTRY, thisSystem } from "../policy/client-files.ts";
 import { defaultConfigPath } from "../policy/places.ts";
 import type { JsonObject } from "../core/json/json.ts";
 import { Problem } from "../core/problem.ts";
-import { thisLauncher } from "./entry.ts";
 import { applyChanges, formatOf, readDocument } from "./files.ts";
 import { valueAt } from "./formats/format.ts";
-import { adopt } from "./init/adopt.ts";
+import { adopt, thisSetup } from "./init/adopt.ts";
 import { makeDraft, type Draft } from "./init/draft.ts";
-import { shippedMatches } from "./init/match-pack.ts";
 import { editRecorded, ledgerIn, undo } from "./init/undo.ts";
 import { readLedger, type Site } from "./ledger.ts";
 import { findFiles, sitesIn } from "./sites.ts";
@@ -53,15 +51,7 @@ export const movedServers = (home: string): string[] =>
 export function draftMove(home: string, answers: JsonObject = {}): { draft: Draft; lines: string[] } {
   const [draft, site] = [makeDraft(), desktopSite()];
   if (!site || servedBy(home) === "entry") return { draft, lines: [] };
-  const { lines } = adopt(draft, site, {
-    system: thisSystem(),
-    home,
-    launcher: thisLauncher(home),
-    packs: shippedMatches(),
-    defaultConfig: defaultConfigPath(),
-    chosenConfig: bundleConfigPath(),
-    answers,
-  });
+  const { lines } = adopt(draft, site, thisSetup(home, bundleConfigPath(), answers));
   const adoption = ledgerIn(draft, home).find(({ file }) => file === site.file);
   if (adoption && draft.changes().length > 0) {
     const withoutEntry = formatOf(site.file).set(draft.read(site.file) ?? "", [...site.path, ENTRY], undefined);

@@ -4,49 +4,41 @@ import { findOffers, goesTo, type Offer } from "../agent/choice/offers.ts";
 import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
 import { modelFolder, USUAL_NAMES } from "../policy/saved-model.ts";
 import { Problem } from "../core/problem.ts";
-import { visible } from "../core/text/visible.ts";
-
-export interface Asker {
-  ask(question: string, options?: { secret?: boolean }): Promise<string>;
-}
+import { agrees, say, type Ask } from "./init/questions.ts";
 
 export const PROVIDERS = ["local", "anthropic", "openai", "google", "openai-compatible"] as const;
 export const providerNamed = (word?: string) => PROVIDERS.find((it) => it === word);
 
-const say = (line: string) => void process.stdout.write(`${visible(line)}\n`);
-const agrees = async (asker: Asker, question: string) => /^y(es)?$/i.test(await asker.ask(`${question} [y/N]`));
-
 export const offerOf = (model: ModelConfig): Offer => ({ title: model.name, goesTo: goesTo(model), model });
 
-async function describe(asker: Asker, provider: ModelConfig["provider"]): Promise<Offer> {
+async function describe(ask: Ask, provider: ModelConfig["provider"]): Promise<Offer> {
   const usual = provider === "local" ? "Qwen3.5-4B" : USUAL_NAMES[provider];
-  const baseURL =
-    provider === "openai-compatible" ? await asker.ask("Base URL (such as http://127.0.0.1:8080/v1):") : "";
+  const baseURL = provider === "openai-compatible" ? await ask("Base URL (such as http://127.0.0.1:8080/v1):") : "";
   const what = provider === "local" ? "A .gguf file, or hf:OWNER/REPOSITORY/FILE.gguf" : "Model name";
-  const name = await asker.ask(`${what}${usual ? ` (Enter for ${usual})` : ""}:`);
+  const name = await ask(`${what}${usual ? ` (Enter for ${usual})` : ""}:`);
   const variable = KEY_VARIABLES[provider];
   const forKey = `API key (not shown; Enter for ${variable ? `$${variable}` : "none"}):`;
-  const apiKey = provider === "local" ? "" : await asker.ask(forKey, { secret: true });
+  const apiKey = provider === "local" ? "" : await ask(forKey, { secret: true });
   return offerOf(choiceOf({ provider, baseURL, name, apiKey }));
 }
 
 /** Lists what the person has, and gives what they pick. Nothing is changed. */
-export async function pickModel(asker: Asker): Promise<Offer | undefined> {
+export async function pickModel(ask: Ask): Promise<Offer | undefined> {
   const offers = await findOffers();
   say("A second model, which cannot act, reads hidden text to answer questions about it. You can use:");
   for (const [index, offer] of offers.entries()) say(`  ${index + 1}. ${offer.title}. ${offer.goesTo}`);
   for (;;) {
-    const answer = await asker.ask(`A number, or a provider (${PROVIDERS.join(", ")}); Enter for none:`);
+    const answer = await ask(`A number, or a provider (${PROVIDERS.join(", ")}); Enter for none:`);
     if (answer === "") return undefined;
     const [offer, provider] = [offers[Number(answer) - 1], providerNamed(answer)];
     if (offer?.model.apiKey) {
       say("Some clients, such as Claude Desktop, do not get your shell's variables.");
-      const copies = await agrees(asker, `Keep a copy of the key in ${modelFolder()}, where no tool can read it?`);
+      const copies = await agrees(ask, `Keep a copy of the key in ${modelFolder()}, where no tool can read it?`);
       return copies ? { ...offer, model: withKey(offer.model) } : offer;
     }
     if (offer) return offer;
     try {
-      if (provider) return await describe(asker, provider);
+      if (provider) return await describe(ask, provider);
     } catch (error) {
       if (!(error instanceof Problem) || error.code === "CANCELLED") throw error;
       say(error.message);
@@ -67,14 +59,14 @@ function progressBar() {
   };
 }
 
-/** Asks before it downloads, unless there is no `asker` because the person has agreed already. False if they decline. */
-export async function takeModel(offer: Offer, asker: Asker | undefined): Promise<boolean> {
+/** Asks before it downloads, unless there is no `ask` because the person has agreed already. False if they decline. */
+export async function takeModel(offer: Offer, ask: Ask | undefined): Promise<boolean> {
   const adoption = await planAdoption(offer.model, { saves: !offer.isForConfig });
   say(offer.goesTo);
   if (adoption.warning) say(adoption.warning);
   if (adoption.fetches.length > 0) {
     say(`It needs ${adoption.fetches.join(" and ")}, in ${modelFolder()}.`);
-    if (asker && !(await agrees(asker, "Get that now?"))) return false;
+    if (ask && !(await agrees(ask, "Get that now?"))) return false;
   }
   const bar = progressBar();
   say(await adoption.run(bar.update).finally(bar.end));

@@ -2,16 +2,17 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { canonical, own, stringsIn, type Json, type JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
-import { configOfEntry, isProxyEntry, proxyEntry, type Launcher } from "../entry.ts";
+import { configOfEntry, isProxyEntry, proxyEntry, thisLauncher, type Launcher } from "../entry.ts";
 import { formatOf } from "../files.ts";
 import { objectAt, unreadable, valueAt } from "../formats/format.ts";
 import { jsonc } from "../formats/jsonc.ts";
 import { withHooks } from "../hook-settings.ts";
 import { blocksOf, digestOf, isSameSite, narrowness, type Block, type Site } from "../ledger.ts";
-import { ENTRY, type System } from "../../policy/client-files.ts";
+import { ENTRY, thisSystem, type System } from "../../policy/client-files.ts";
+import { defaultConfigPath } from "../../policy/places.ts";
 import { clientRules, hookSettingsFile } from "./client-rules.ts";
 import type { Draft } from "./draft.ts";
-import type { Packs } from "./match-pack.ts";
+import { shippedMatches, type Packs } from "./match-pack.ts";
 import { translate } from "./translate.ts";
 import { editRecorded, freeName, ledgerIn, type Moved } from "./undo.ts";
 import { forwardOwn } from "./variables.ts";
@@ -29,6 +30,16 @@ export interface Setup {
   /** The saved model's key, whose variable a new entry must be given if it refers to one. */
   readonly modelKey?: string;
 }
+
+export const thisSetup = (home: string, chosenConfig?: string, answers: JsonObject = {}): Setup => ({
+  system: thisSystem(),
+  home,
+  launcher: thisLauncher(home),
+  packs: shippedMatches(),
+  defaultConfig: defaultConfigPath(),
+  chosenConfig,
+  answers,
+});
 
 /** INVARIANT: names and paths only. A command line, URL, variable or header may hold a secret. */
 export interface Report {

@@ -9,7 +9,7 @@ import { visible } from "../../core/text/visible.ts";
 const NAMED = "+named";
 const NAMED_OFFER = `Add ${NAMED} to let the assistant send private data to anyone whom it names itself, at the risk that its mistakes go out unseen.`;
 
-export type Ask = (question: string) => Promise<string>;
+export type Ask = (question: string, options?: { secret?: boolean }) => Promise<string>;
 
 export const say = (text: string): void => void process.stdout.write(`${visible(text)}\n`);
 
@@ -53,7 +53,6 @@ export function openDialogue() {
 
   return {
     ask,
-    confirm: async () => /^y(es)?$/i.test(await ask("Make these changes? [y/N]")),
     /** The keys for a new config. */
     async settings(): Promise<JsonObject> {
       process.stdout.write(
