@@ -2,6 +2,8 @@ import type { JsonObject } from "../core/json/json.ts";
 import { asRefusal } from "../core/refusal.ts";
 import { TooLong } from "./failures.ts";
 
+export const sizeOf = ({ tokens, most }: TooLong) => ({ tokens: Number(tokens.toPrecision(2)), limit: most });
+
 export type Account = ReturnType<typeof makeAccount>;
 
 /**
@@ -10,17 +12,15 @@ export type Account = ReturnType<typeof makeAccount>;
  */
 export function makeAccount() {
   let offered: readonly string[] = [];
-  let [isBrowsing, hasFailedCall] = [false, false];
+  let hasFailedCall = false;
   let longest: TooLong | undefined;
   const used = new Set<string>();
   const failures: string[] = [];
 
   return {
-    offer(names: readonly string[], hasOutward: boolean): void {
-      [offered, isBrowsing] = [names, hasOutward];
+    offer(names: readonly string[]): void {
+      offered = names;
     },
-
-    isBrowsing: () => isBrowsing,
 
     called(name: string, isOk: boolean): void {
       used.add(name);
@@ -39,7 +39,7 @@ export function makeAccount() {
           tools: { used: offered.filter((name) => used.has(name)), failed: hasFailedCall },
         }),
         ...(failures.length > 0 && { failed: { count: failures.length, codes: Object.fromEntries(codes) } }),
-        ...(longest && { size: { tokens: Number(longest.tokens.toPrecision(2)), limit: longest.most } }),
+        ...(longest && { size: sizeOf(longest) }),
       };
     },
   };

@@ -15,8 +15,8 @@ export const QUERY_LLM: ToolDefinition = {
   description:
     "Results hide untrusted text behind {{h_…}} handles. Here a sub-agent reads it for you: put handles in `prompt`, " +
     'as in "Summarize {{h_x.messages}}". It cannot see this chat or act. The answer is a new handle: pass it to ' +
-    "`show`, or as any tool's argument. It may use read-only tools, so one call can search, read and answer; " +
-    "`tools` names them ([] for none; web tools only if named). `each`: a handle to a list; runs the prompt per " +
+    "`show`, or as any tool's argument. With no handle in `prompt` it has the read-only tools (not web), so one call " +
+    "can search and answer; otherwise only those named in `tools`. `each`: a handle to a list; runs the prompt per " +
     "{{item}}, in isolation, and lists the answers in order (null if failed). To open a link in a text, skip this and " +
     "pass {{h_x.body.links[0]}} as the URL.",
   inputSchema: inputOf({ prompt: string }),

@@ -3,7 +3,7 @@ import { Refusal } from "../core/refusal.ts";
 import { partsOf, type Labelled } from "../core/value.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup } from "../core/known-words.ts";
-import { mayBeOutward, type Job, type Piece, type Query, type SubAgent } from "../monitor/queries.ts";
+import { type Job, type Piece, type Query, type SubAgent } from "../monitor/queries.ts";
 import type { Monitor, Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
 import type { Release } from "../monitor/release/release.ts";
 import { progressNumbers } from "../monitor/release/words.ts";
@@ -44,10 +44,9 @@ export function makeQueries(parts: AgentParts) {
   const { limits } = config;
   const modelFor = makeModels(parts);
 
-  function toolsFor(job: Job, model: Model): ServedTool[] {
-    // Tools' descriptions would fill a small model's window, and it cannot keep to a grammar while it has them.
-    const hasAllItNeeds = job.each || (model.isEmbedded && job.prompt.some((piece) => typeof piece !== "string"));
-    if (!job.tools) return hasAllItNeeds || !model.takesTools ? [] : defaultTools(monitor);
+  function toolsFor(job: Job, { isReader }: Query, model: Model): ServedTool[] {
+    // Text that a sub-agent is given could send it to fetch private data, and to signal that in its answer.
+    if (!job.tools) return isReader || !model.takesTools ? [] : defaultTools(monitor);
     const tools = namedTools(monitor, job.tools);
     if (tools.length === 0 || model.takesTools) return tools;
     const next = "Call those tools yourself and put their handles in the prompt.";
@@ -154,11 +153,8 @@ export function makeQueries(parts: AgentParts) {
         report.failed(error);
         throw error;
       });
-      const tools = toolsFor(job, model);
-      account.offer(
-        tools.map(({ name }) => name),
-        tools.some(mayBeOutward),
-      );
+      const tools = toolsFor(job, query, model);
+      account.offer(tools.map(({ name }) => name));
       const format = job.schema ? await structured(job.schema) : PLAIN_TEXT;
 
       const consent = await query.mayUse(tools);

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fill, handlesIn } from "../core/handles.ts";
+import { fill } from "../core/handles.ts";
 import { isList, isObject, parseJson, withoutLongs, type Json, type JsonObject } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { entriesOf } from "../core/parts.ts";
@@ -48,9 +48,7 @@ export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string,
   if (typeof text !== "string" || text.trim() === "") throw bad("prompt");
   const options = parseOptions(tool, args);
 
-  const values = new Map<string, Labelled>();
-  for (const id of handlesIn(text)) values.set(id, await monitor.resolve(turn, id));
-  const prompt = fill(text, (id) => values.get(id));
+  const prompt = fill(text, await monitor.lookup(turn, text));
 
   if (!isGiven(list)) return { tool, prompt, ...options };
   const each =

@@ -1,5 +1,5 @@
 import { canonical, isList, isObject, own, type Json, type JsonObject } from "./json/json.ts";
-import { isUntrusted, pickedBy, steeredBy, withIntegrity, type Label } from "./label.ts";
+import { isPrivate, isUntrusted, pickedBy, steeredBy, withIntegrity, type Label } from "./label.ts";
 import { MOMENTS } from "./json/moments.ts";
 import { branches, declaredItems, declaredKeys, spelledOut } from "./json/subschemas.ts";
 import { mapLabels, type Labelled, type LabelTree } from "./value.ts";
@@ -90,7 +90,7 @@ export function labelAgentAnswer(schema: JsonObject, answer: Json, agentLabel: L
       leaves++;
       // An option may be a letter or a word, and a list's items may be codes for them.
       const isOption = typeof value === "string" && !schemas.some((it) => isMoment(value, it));
-      return { label: isOption || isItem ? steered : picked };
+      return { label: isOption || isItem ? steered : picked, ...(isOption && isPrivate(written) && { notText: true }) };
     }
     if (isList(value)) {
       const ofItems = declaredItems(schema, schemas);

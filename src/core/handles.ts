@@ -85,15 +85,18 @@ export function follow(id: string, steps: readonly Step[], lookup: Lookup): Labe
   return found;
 }
 
-/** The ids that a value's strings mention, so that they can be loaded before it is expanded. */
-export function handlesIn(value: Json, ids = new Set<string>()): Set<string> {
-  if (typeof value === "string") {
-    if (value.includes("{{")) for (const [, id] of value.matchAll(HANDLE)) if (id && id !== "item") ids.add(id);
+/** The ids that a value's strings mention, each with the paths that follow it, so that they can be loaded before it is expanded. */
+export function pathsIn(value: Json, found = new Map<string, string>()): Map<string, string> {
+  if (typeof value === "string" && value.includes("{{")) {
+    for (const [, id, path] of value.matchAll(HANDLE))
+      if (id && id !== "item") found.set(id, `${found.get(id) ?? ""}${path}`);
   } else if (typeof value === "object" && value !== null) {
-    for (const part of isList(value) ? value : Object.values(value)) handlesIn(part, ids);
+    for (const part of isList(value) ? value : Object.values(value)) pathsIn(part, found);
   }
-  return ids;
+  return found;
 }
+
+export const handlesIn = (value: Json): Set<string> => new Set(pathsIn(value).keys());
 
 /** Splits text into its own stretches and the values of its handles. INVARIANT: a value is never searched for handles. */
 export function fill(text: string, lookup: Lookup): (string | Labelled)[] {

@@ -35,6 +35,8 @@ export interface LabelTree {
   readonly items?: ItemLabels;
   /** Nobody declared this part's key, so it is data: it has the container's label, and is shown only if that may be. */
   readonly hiddenKey?: true;
+  /** It is private, but only an id, a number or an option that a schema or a plan's code allowed for. */
+  readonly notText?: true;
   /** Present only while the value is exactly what an upstream returned. Its parts inherit it. */
   readonly origin?: Origin;
   /** For showing the person which stretches of a string are whose. `label` already covers them. */

@@ -1,40 +1,44 @@
-import { figuresIn, type Figures } from "./figures.ts";
+import { figuresIn } from "./figures.ts";
 import { handleFor, writeStep, type Step } from "./handles.ts";
 import { isList, isObject, own, type Json, type JsonObject } from "./json/json.ts";
-import { isPrivate, isUntrusted, join, TRUSTED, type Label } from "./label.ts";
-import type { Labelled, LabelTree } from "./value.ts";
+import { isMoment } from "./json/moments.ts";
+import { isPrivate, isUntrusted, join, pickedBy, TRUSTED, type Label } from "./label.ts";
+import { privacyOf, type Learned } from "./learned.ts";
+import { noteOn, type Hidden, type Note } from "./sizes.ts";
+import { labelOf, type Labelled, type LabelTree } from "./value.ts";
 
-export interface ViewOptions {
+export interface ViewSnapshot {
   /** How many items of one list to show. */
   readonly items: number;
   readonly hidePrivate: boolean;
-  /** Where the value stands in what is stored under the id. */
-  readonly at?: readonly Step[];
-  readonly notesFigures?: boolean;
 }
 
-/** A part that a view gives as a handle. */
-export interface Hidden {
-  readonly handle: string;
-  readonly value: Json;
-  readonly label: Label;
+/** A stored value, or a part of one, that the planner is to be told about. */
+export interface Viewed {
+  readonly id: string;
+  readonly item: Labelled;
+  /** Where it stands in what is stored under the id, if the planner has asked for it by a handle. */
+  readonly at?: readonly Step[] | undefined;
+  /** It is a server's data, and no sub-agent or plan has chosen what is in it. */
+  readonly isFromServer?: boolean | undefined;
+  /** Codes and numbers that go with it, such as a status or the tools that a sub-agent used. */
+  readonly facts?: Labelled<JsonObject> | undefined;
 }
 
-export interface View {
+export interface Shown {
   readonly handle: string;
   readonly value: Json;
   /** The lists that were cut, each with a handle to the rest. */
   readonly more: readonly JsonObject[];
-  /** The join of all that `value` holds in clear. */
-  readonly shown: Label;
-  /** The private numbers and moments among that, which an outsider may have picked. */
-  readonly figures: readonly Figures[];
-  /** Not for the planner. It is not enumerable, so neither a copy of a view nor its JSON holds it. */
-  readonly unsafeHidden: readonly Hidden[];
+  readonly notes: readonly Note[];
+  readonly facts: JsonObject;
+  readonly hidesAny: boolean;
 }
 
 /** Lists within lists share one allowance: this many parts for each item that a single list may show. */
 const PARTS_PER_ITEM = 40;
+/** A length of three digits counts as a figure. */
+const TELLING_LENGTH = 100;
 
 export const mayShow = (label: Label, hidePrivate: boolean): boolean =>
   !isUntrusted(label) && !(hidePrivate && isPrivate(label));
@@ -56,31 +60,64 @@ function locate(steps: readonly Step[]): { path: string; first: number; handlePa
   return { path, first, handlePath: path + range };
 }
 
-/** What the planner may see of a stored value. INVARIANT: nothing that is untrusted, keys included. */
-export function view(id: string, item: Labelled, options: ViewOptions): View {
-  const more: JsonObject[] = [];
-  const unsafeHidden: Hidden[] = [];
-  let shown = TRUSTED;
-  let room = options.items * PARTS_PER_ITEM;
-  const figures = new Set<string>();
+/** Gathers what the planner learns from the parts of one view. */
+function makeTally(whole: Labelled, isFromServer: boolean) {
+  // INVARIANT: lengths, keys and notes, and that there are none, tell of all of the value, however little is shown.
+  let label = privacyOf(labelOf(whole.labels));
+  let text = TRUSTED;
   let ofFigures = TRUSTED;
+  const figures = new Set<string>();
 
-  function note(value: Json, label: Label): void {
-    shown = join(shown, label);
-    if (!options.notesFigures || label.integrity === "trusted" || !isPrivate(label)) return;
+  /** Says whether an outsider may have picked this private value through a sub-agent or a plan. */
+  function count(value: Json, of: Label): boolean {
+    if (isFromServer || of.integrity === "trusted" || !isPrivate(of)) return false;
     for (const figure of figuresIn(value)) {
       figures.add(figure);
-      ofFigures = join(ofFigures, { integrity: "constrained", readers: label.readers, sources: label.sources });
+      ofFigures = join(ofFigures, { integrity: "constrained", readers: of.readers, sources: of.sources });
     }
+    return true;
   }
+
+  return {
+    count,
+    pick: (of: Label) => void (label = join(label, pickedBy(of))),
+    read(value: Json, labels: LabelTree): void {
+      label = join(label, labels.label);
+      if (!isPrivate(labels.label)) return;
+      const isServersId = labels.notText && labels.origin && typeof value === "string" && !isMoment(value);
+      const isFigure = !isServersId && count(value, labels.label);
+      const isText = typeof value === "string" ? !isMoment(value) : typeof value === "number" && !isFigure;
+      if (isText && !labels.notText) text = join(text, labels.label);
+    },
+    learned: (): Learned => ({
+      label,
+      text: privacyOf(text),
+      figures: figures.size > 0 ? [{ label: ofFigures, shown: [...figures] }] : [],
+    }),
+  };
+}
+
+/** What the planner may see of a stored value, and all that it can tell from that. INVARIANT: it sees nothing untrusted, keys included. */
+export function view(snapshot: ViewSnapshot, viewed: Viewed): { shown: Shown; learned: Learned } {
+  const { items, hidePrivate } = snapshot;
+  const { id, item, at, facts, isFromServer = false } = viewed;
+  const tally = makeTally(item, isFromServer);
+  const more: JsonObject[] = [];
+  const hidden: Hidden[] = [];
+  let room = items * PARTS_PER_ITEM;
+
+  /** Whether a sub-agent or a plan, and no server, decided this container's length or keys. */
+  const isMade = (labels: LabelTree): boolean => !isFromServer && !labels.origin?.isPlain;
 
   function showList(list: readonly Json[], labels: LabelTree, path: string, first: number): Json {
     const inherited = { label: labels.label };
     // A list that no label describes shows its length and no more: an outsider could draw with nested lists.
-    const isOpaque = !labels.items && !mayShow(labels.label, options.hidePrivate);
+    const isOpaque = !labels.items && !mayShow(labels.label, hidePrivate);
+    if (isMade(labels) && first + list.length >= TELLING_LENGTH)
+      tally.count(first + list.length, pickedBy(labels.label));
     const parts: Json[] = [];
     for (const [index, part] of list.entries()) {
-      if (index >= options.items || (room <= 0 && index > 0)) break;
+      if (index >= items || (room <= 0 && index > 0)) break;
       const partPath = `${path}[${first + index}]`;
       parts.push(
         isOpaque ? hide(part, inherited, partPath) : show(part, labels.items?.at(index) ?? inherited, partPath),
@@ -96,34 +133,51 @@ export function view(id: string, item: Labelled, options: ViewOptions): View {
   function hide(value: Json, { label }: LabelTree, path: string): string {
     room--;
     const handle = handleFor(id, path);
-    unsafeHidden.push({ handle, value, label });
+    hidden.push({ handle, value, label });
     return handle;
   }
 
   function show(value: Json, labels: LabelTree, path: string, first = 0): Json {
+    if (hidePrivate && isPrivate(labels.label) && isMade(labels)) return hide(value, labels, path);
     if (isList(value)) return showList(value, labels, path, first);
     if (isObject(value) && labels.keys) {
-      const showsAll = mayShow(labels.label, options.hidePrivate);
+      const showsAll = mayShow(labels.label, hidePrivate);
       const keys = [...labels.keys].filter(([, part]) => showsAll || !part.hiddenKey);
-      for (const [key, part] of keys) if (part.hiddenKey) note(key, labels.label);
+      for (const [key, part] of keys) {
+        if (part.hiddenKey) tally.read(key, labels);
+        else if (isMade(labels)) tally.count(key, labels.label);
+      }
       if (keys.length === 0 && Object.keys(value).length > 0) return hide(value, labels, path);
       return Object.fromEntries(
         keys.map(([key, part]) => [key, show(own(value, key) ?? null, part, path + writeStep(key))]),
       );
     }
-    if (!mayShow(labels.label, options.hidePrivate)) return hide(value, labels, path);
+    if (!mayShow(labels.label, hidePrivate)) return hide(value, labels, path);
     room--;
-    note(value, labels.label);
+    tally.read(value, labels);
     if (!isObject(value)) return value;
     const inherited = { label: labels.label };
+    for (const key of Object.keys(value)) tally.read(key, inherited);
     return Object.fromEntries(
       Object.entries(value).map(([key, part]) => [key, show(part, inherited, path + writeStep(key))]),
     );
   }
 
-  const { path, first, handlePath } = locate(options.at ?? []);
+  /** A note or a fact counts as a bounded answer about its data, and is left out where one would be hidden. */
+  function mayTell(about: Label): boolean {
+    const isShown = mayShow(pickedBy(about), hidePrivate);
+    tally.pick(isShown ? about : privacyOf(about));
+    return isShown;
+  }
+
+  const { path, first, handlePath } = locate(at ?? []);
   const value = show(item.value, item.labels, path, first);
-  const noted = figures.size > 0 ? [{ label: ofFigures, shown: [...figures] }] : [];
-  const made = { handle: handleFor(id, handlePath), value, more, shown, figures: noted, unsafeHidden };
-  return Object.defineProperty(made, "unsafeHidden", { enumerable: false });
+  const occasion = { isFromServer, isAskedFor: at !== undefined, isAlone: hidden.length === 1 };
+  const notes = hidden.slice(0, items).flatMap((part) => {
+    const note = noteOn(part, occasion);
+    return note && mayTell(part.label) ? [note] : [];
+  });
+  const told = facts && mayTell(labelOf(facts.labels)) ? facts.value : {};
+  const shown = { handle: handleFor(id, handlePath), value, more, notes, facts: told, hidesAny: hidden.length > 0 };
+  return { shown, learned: tally.learned() };
 }

@@ -4,6 +4,7 @@ import { labelAgentAnswer } from "../core/bounded.ts";
 import { concat } from "../core/handles.ts";
 import { mapValues, type Json, type JsonObject } from "../core/json/json.ts";
 import {
+  flowsTo,
   isPrivate,
   isUntrusted,
   join,
@@ -16,8 +17,10 @@ import {
 } from "../core/label.ts";
 import { isOutward } from "../core/tool-label.ts";
 import { labelled, labelOf, listOf, type Labelled } from "../core/value.ts";
+import { textRead } from "../store/chats.ts";
 import { newId } from "../store/ids.ts";
-import type { LabelledResult, Monitor, Outcome, Scope, ServedTool } from "./types.ts";
+import { figuresCopied } from "./release/learn.ts";
+import type { LabelledResult, Monitor, Outcome, Scope, ServedTool, Turn } from "./types.ts";
 
 /** A prompt, as the caller's own words and the values between them. */
 export type Piece = string | Labelled;
@@ -68,10 +71,18 @@ export function piecesOf(whole: Labelled): Piece[] {
   return [...pieces, value.slice(end)].filter((piece) => piece !== "");
 }
 
+/** The context of whoever wrote the prompt, and how private that writer's own words in it may be. */
+async function writerOf(turn: Turn, job: Job): Promise<{ planner: Label; ownWords: Label }> {
+  if (job.isOperators) return { planner: TRUSTED, ownWords: TRUSTED };
+  const context = await turn.person.contexts.get(turn.context);
+  const written = [...job.prompt.filter((piece) => typeof piece === "string"), JSON.stringify(job.schema ?? "")];
+  return { planner: context.label, ownWords: join(textRead(context), await figuresCopied(turn, written.join("\n"))) };
+}
+
 export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   const { turn, caller, conditions = TRUSTED } = scope;
   const id = caller === "planner" ? turn.id : newId("c");
-  const planner = job.isOperators ? TRUSTED : (await turn.person.contexts.get(turn.context)).label;
+  const { planner, ownWords } = await writerOf(turn, job);
   // A sub-agent is no outsider itself, so what it writes is in doubt only for what it reads.
   const own: Label = {
     integrity: "untrusted",
@@ -98,6 +109,9 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
       readByAny = join(readByAny, context);
     }
 
+    /** The planner's own words are left out of `context`, since `mayUse` has asked before they could leave by a tool. */
+    const known = (): Label => join(context, ownWords);
+
     note(prompt);
     return {
       context: () => context,
@@ -112,8 +126,8 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
         note(attachments ? [data, attachments] : [data]);
         return outcome;
       },
-      answer: (value) => (job.schema ? labelAgentAnswer(job.schema, value, context) : labelled(value, context)),
-      noAnswer: () => labelled(null, pickedBy(context)),
+      answer: (value) => (job.schema ? labelAgentAnswer(job.schema, value, known()) : labelled(value, known())),
+      noAnswer: () => labelled(null, pickedBy(known())),
     };
   }
 
@@ -135,10 +149,12 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   return {
     /** Its id in the audit log. */
     id,
+    /** Whether its prompt holds any data, beside the caller's own words. */
+    isReader: job.each !== undefined || valuesIn(job.prompt).length > 0 || !flowsTo(given, conditions),
     mayUse,
     subAgent,
     /** Covers how the query went: whether it failed, and how. */
-    outcome: (): Label => steeredBy(readByAny),
+    outcome: (): Label => steeredBy(join(readByAny, ownWords)),
     /** The answers of `each`, in order. */
     listOf: (answers: readonly Labelled[]): Labelled => listOf(answers, pickedBy(join(ofList, conditions))),
     /** Names, codes and numbers that say how it went. Hidden text picked them, as it picks an enum's answer. */

@@ -1,10 +1,12 @@
 import { inspect } from "node:util";
 import type { Finding } from "../core/decision.ts";
 import { UNKNOWN, type Label } from "../core/label.ts";
+import { fromOutcome } from "../core/learned.ts";
 import { asRefusal } from "../core/refusal.ts";
 import { labelled, labelOf, type Args } from "../core/value.ts";
 import { newId } from "../store/ids.ts";
 import { actorOf, logged } from "./audit.ts";
+import { learn } from "./release/learn.ts";
 import type { Audit, Outcome, Scope } from "./types.ts";
 
 /** Stands for a tool's or an argument's name that nobody declared, since such a name could be hidden text. */
@@ -20,10 +22,17 @@ export interface Trace {
   context?: Label;
   findings?: readonly Finding[];
   permit?: string;
+  /** From when it is sent: the worst that its result could be. */
+  expected?: Label;
   result?: Label;
   /** The code of an error that the server reported. */
   error?: string;
   isSent?: boolean;
+}
+
+/** INVARIANT: whoever made a request, the planner may hear how it went. Even a time-out can depend on what was read. */
+async function noteOutcome({ turn }: Scope, { isSent, result, expected = UNKNOWN }: Trace): Promise<void> {
+  if (isSent) await learn(turn, fromOutcome(result ?? expected));
 }
 
 /** Runs a call and audits it. Whatever it throws becomes a refusal, and only the person gets the cause. */
@@ -38,7 +47,7 @@ export async function traced<T>(
   const trace: Trace = { id, tool, nameOf: (argument) => argument };
   let outcome: Outcome<T>;
   try {
-    outcome = await run(trace);
+    outcome = await run(trace).finally(() => noteOutcome(scope, trace));
   } catch (error) {
     outcome = { status: "refused", refusal: asRefusal(error) };
     await postCause(scope, trace, outcome.refusal.cause);

@@ -1,8 +1,8 @@
 import type { Config } from "../policy/schema.ts";
 import type { WrittenLabel } from "../policy/label-schema.ts";
 import type { Call, Caller, Finding, RuleCode } from "../core/decision.ts";
-import type { Step } from "../core/handles.ts";
-import type { JsonObject } from "../core/json/json.ts";
+import type { Lookup, Step } from "../core/handles.ts";
+import type { Json, JsonObject } from "../core/json/json.ts";
 import type { Confidentiality, Integrity, Label } from "../core/label.ts";
 import type { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
@@ -128,6 +128,8 @@ export interface Monitor {
   setRelay(relay: ClientRelay): void;
   /** Asks the person on behalf of one of the proxy's own tools. With no finding, only an earlier question holds the call. */
   consent(scope: Scope, tool: string, args: Args, finding?: Finding): Promise<Outcome<"allow" | "trust">>;
+  /** Loads the values whose handles the planner wrote. */
+  lookup(turn: Turn, written: Json): Promise<Lookup>;
   /** Expands the handles in what the planner wrote. Throws a `Refusal` for one that is unknown. */
   expand(turn: Turn, args: JsonObject): Promise<Args>;
   /** The value of one handle, written with or without its braces. Throws a `Refusal`. */

@@ -1,7 +1,7 @@
 // Connects a running plan to the monitor, through its journal.
 import { textOf } from "../core/handles.ts";
-import { isList, isObject, own } from "../core/json/json.ts";
-import { join, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
+import { isObject, own } from "../core/json/json.ts";
+import { join, joinAll, TRUSTED, UNKNOWN, withIntegrity, withoutDoubts, type Label } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { isOutward } from "../core/tool-label.ts";
 import { joinedWith, labelled, labelOf, partsOf, type Args, type Labelled } from "../core/value.ts";
@@ -37,13 +37,6 @@ const mayHaveEffect = ({ label, written }: ServedTool): boolean =>
 const labelOfAll = (values: readonly (Labelled | undefined)[]): Label =>
   joinAll(values.map((value) => (value ? labelOf(value.labels) : TRUSTED)));
 
-/** A sub-agent with tools may have read anything before it failed. */
-function failureLabel(args: Args): Label {
-  const tools = args["tools"]?.value;
-  const hasNoTools = isList(tools) && tools.length === 0;
-  return join(labelOfAll(Object.values(args)), hasNoTools ? { ...UNKNOWN, readers: null } : UNKNOWN);
-}
-
 /** A query's refusal may quote its arguments. The planner's own are safe to quote, but a plan's may hold data. */
 function withoutHidden(refusal: Refusal, args: Args, hidePrivate: boolean): Refusal {
   const quoted = refusal.code === "BAD_PATH" ? [args["prompt"]] : [args["json_schema"], args["tools"]];
@@ -51,19 +44,25 @@ function withoutHidden(refusal: Refusal, args: Args, hidePrivate: boolean): Refu
   return new Refusal(refusal.code, "A query was refused.", refusal.next);
 }
 
-export function makePowers({ monitor, agent, config, release }: PlanParts, turn: Turn, journal: Journal, key: string) {
+/** `copied` covers the private figures in the code. Any call may depend on them, as it does on a condition. */
+export function makePowers(parts: PlanParts, turn: Turn, journal: Journal, key: string, copied: Label) {
+  const { monitor, agent, config, release } = parts;
   const served = monitor.tools();
   const toShow: Labelled[] = [];
   let count = 0;
   let shownLength = 0;
   /** Covers which calls were made. */
-  let reached = TRUSTED;
+  let reached = copied;
 
   async function query(scope: Scope, tool: string, args: Args): Promise<Called> {
     const outcome = await agent.query(scope, { tool, args });
     if (outcome.status !== "refused") return { data: settled(outcome) };
     const { code, message } = outcome.refusal;
-    if (CATCHABLE.test(code)) return { data: labelled(message, failureLabel(args)), error: code };
+    const label = withIntegrity(
+      withoutDoubts(join(labelOfAll(Object.values(args)), outcome.dependsOn ?? UNKNOWN)),
+      "untrusted",
+    );
+    if (CATCHABLE.test(code)) return { data: labelled(message, label), error: code };
     throw withoutHidden(outcome.refusal, args, config.hidePrivate);
   }
 
@@ -117,7 +116,7 @@ export function makePowers({ monitor, agent, config, release }: PlanParts, turn:
       }
       reached = join(reached, conditions);
       if (tool === "show") return show(args);
-      return batch.call(tool, args, conditions);
+      return batch.call(tool, args, join(conditions, copied));
     },
   };
   return { powers, toShow, reached: () => reached, finish: () => batch.finish() };

@@ -2,11 +2,13 @@
 import { concat } from "../core/handles.ts";
 import type { JsonObject } from "../core/json/json.ts";
 import { join, TRUSTED, type Label } from "../core/label.ts";
+import { fromReading } from "../core/learned.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
 import { joinedWith, type Labelled } from "../core/value.ts";
 import { wordList, words, type Words } from "../core/for-planner.ts";
 import { fromRequest } from "../core/known-words.ts";
 import { noteLed } from "../monitor/named.ts";
+import { figuresCopied, learn } from "../monitor/release/learn.ts";
 import { postCause } from "../monitor/trace.ts";
 import type { Outcome, Reply, Turn } from "../monitor/types.ts";
 import { followedBy, jsonResult, progressNumbers, withNotice } from "../monitor/release/words.ts";
@@ -14,7 +16,7 @@ import { Paused } from "./ahead.ts";
 import { journalKey, openJournal, type Journal } from "./journal.ts";
 import type { PlanParts } from "./parts.ts";
 import { makePowers } from "./powers.ts";
-import { interpret } from "./runtime/interpret.ts";
+import { interpret, type Returned } from "./runtime/interpret.ts";
 
 /** Progress keeps a client from timing out. It goes by the clock, so that it says nothing about the data. */
 const PULSE_MS = 5000;
@@ -47,8 +49,10 @@ async function handlesHeld({ release }: PlanParts, turn: Turn, journal: Journal,
   return held.length > 0 ? words` Do not repeat what was done. The results, for a new plan: ${wordList(held)}` : "";
 }
 
-async function finish(parts: PlanParts, turn: Turn, value: Labelled, toShow: readonly Labelled[]): Promise<Reply> {
-  const reply = jsonResult(await parts.release.view(turn, value, { tool: "run_plan" }));
+async function finish(parts: PlanParts, turn: Turn, ending: Returned, toShow: readonly Labelled[]): Promise<Reply> {
+  // The keys that it computed.
+  await learn(turn, fromReading(ending.shown));
+  const reply = jsonResult(await parts.release.view(turn, ending.value, { tool: "run_plan" }));
   const [first, ...rest] = toShow;
   if (!first) return reply;
   const whole = rest.length === 0 ? first : concat([first, ...rest.flatMap((text) => ["\n\n", text])]);
@@ -60,7 +64,8 @@ async function attempt(parts: PlanParts, turn: Turn, code: string, key: string):
   const { limits, hidePrivate } = parts.config;
   await noteLed(parts.config, turn);
   const journal = await openJournal(turn, key);
-  const { powers, toShow, reached, finish: endBatch } = makePowers(parts, turn, journal, key);
+  const copied = await figuresCopied(turn, code);
+  const { powers, toShow, reached, finish: endBatch } = makePowers(parts, turn, journal, key, copied);
 
   /** `at` covers how far the plan got. */
   async function stopped(where: Words | "", refusal: Refusal, at = TRUSTED): Promise<Outcome<never>> {
@@ -75,13 +80,13 @@ async function attempt(parts: PlanParts, turn: Turn, code: string, key: string):
   let beats = 0;
   const pulse = turn.progress && setInterval(() => turn.progress?.(progressNumbers({ progress: ++beats })), PULSE_MS);
   try {
-    const ending = await interpret(code, powers, { limits, hidePrivate, signal: turn.signal });
+    const ending = await interpret(code, powers, { limits, hidePrivate, copied, signal: turn.signal });
     const denial = await endBatch();
     if (!denial && "thrown" in ending) await postCause({ turn }, { id: turn.id, tool: "run_plan" }, ending.thrown);
     const outcome: Outcome<Reply> = denial
       ? await stopped("", denial)
       : "value" in ending
-        ? { status: "done", result: await finish(parts, turn, ending.value, toShow) }
+        ? { status: "done", result: await finish(parts, turn, ending, toShow) }
         : await stopped(words` at line ${fromRequest(ending.line)}`, ending.refusal, ending.shown);
     // A client that has given up will not hear of this, and may send the plan again.
     if (!turn.signal?.aborted) await journal.close();

@@ -1,5 +1,6 @@
 // Which contexts are chats, what a chat starts with, and what is left of one that is no longer used.
 import { flowsTo, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
+import { privacyOf } from "../core/learned.ts";
 import type { Records } from "./backend.ts";
 import type { Chats, ChatStart, Context, ContextKey } from "./types.ts";
 
@@ -15,6 +16,9 @@ export const sharedOf = ({ config, client }: ContextKey): ContextKey => ({ confi
 /** All that a context's planner may have read. */
 const atWorst = ({ label, swept, unsettled = [] }: Context): Label =>
   joinAll([label, swept ?? TRUSTED, ...unsettled.map((it) => it.label)]);
+
+/** A record that does not say which text was read counts as having read text as private as its label. */
+export const textRead = ({ text, label }: Context): Label => text ?? privacyOf(label);
 
 export interface Shelf {
   readonly records: Records;
@@ -33,8 +37,10 @@ export function makeChats({ records, swept, read, edit, idOf }: Shelf) {
   }
 
   /** The chats are read first, since a sweep adds to the shared record before it deletes one. */
-  async function joinOfAll(key: ContextKey): Promise<Label> {
-    return joinAll([...(await chatsOf(key)), await read(sharedOf(key))].map(atWorst));
+  async function joinOfAll(key: ContextKey): Promise<{ label: Label; text: Label }> {
+    const all = [...(await chatsOf(key)), await read(sharedOf(key))];
+    const text = privacyOf(joinAll(all.map((it) => atWorst({ ...it, label: textRead(it) }))));
+    return { label: joinAll(all.map(atWorst)), text };
   }
 
   async function sweep(key: ContextKey): Promise<void> {
@@ -54,6 +60,7 @@ export function makeChats({ records, swept, read, edit, idOf }: Shelf) {
     await edit(key, (it) => ({
       ...it,
       label: join(it.label, label),
+      text: join(textRead(it), privacyOf(label)),
       epoch: more.epoch ?? it.epoch,
       reasons: flowsTo(label, it.label) ? it.reasons : [...it.reasons, { at, label }],
       chat: { startedAt: at, isNew, ...it.chat, usedAt: at, project: more.project ?? it.chat?.project },
@@ -70,7 +77,9 @@ export function makeChats({ records, swept, read, edit, idOf }: Shelf) {
 
   async function labelOfChat(key: ContextKey, conversation: string | undefined): Promise<Label> {
     const other = { ...key, conversation };
-    return conversation !== undefined && (await isKnown(other)) ? atWorst(await read(other)) : joinOfAll(key);
+    return conversation !== undefined && (await isKnown(other))
+      ? atWorst(await read(other))
+      : (await joinOfAll(key)).label;
   }
 
   /** It may have another config. */

@@ -14,6 +14,7 @@ type Packed =
       /** In place of `i`: forms, each item's form, each item's readers, and the join of all. */
       readonly r?: readonly [readonly Packed[], readonly number[], readonly string[], number];
       readonly h?: true;
+      readonly n?: true;
       readonly o?: Origin;
       readonly s?: readonly (readonly [number, number, number])[];
     };
@@ -44,8 +45,8 @@ export function* encode({ value, labels, text, source, about }: Labelled): Gener
   let hasLongList = false;
   const table = new Map<Label, number>();
   const at = (label: Label): number => table.get(label) ?? table.set(label, table.size).size - 1;
-  function pack({ label, keys, items, hiddenKey, origin, spans }: LabelTree): Packed {
-    if (!keys && !items && !hiddenKey && !origin && !spans) return at(label);
+  function pack({ label, keys, items, hiddenKey, notText, origin, spans }: LabelTree): Packed {
+    if (!keys && !items && !hiddenKey && !notText && !origin && !spans) return at(label);
     const k = keys && [...keys].map(([key, part]) => [key, pack(part)] as const);
     const s = spans?.map((span) => [span.from, span.to, at(span.label)] as const);
     const rows = items instanceof Rows ? items.table : undefined;
@@ -54,7 +55,7 @@ export function* encode({ value, labels, text, source, about }: Labelled): Gener
     const i = rows
       ? undefined
       : items?.slice().map((item, index, all) => (item === all[index - 1] ? REPEAT : pack(item)));
-    return { l: at(label), k, i, r, h: hiddenKey, o: origin, s };
+    return { l: at(label), k, i, r, h: hiddenKey, n: notText, o: origin, s };
   }
   const raw = typeof value === "string" ? value : text;
   const isRaw = raw !== undefined && isWellFormed(raw);
@@ -83,7 +84,7 @@ export function* decode(stored: string): Generator<void, Labelled> {
   }
   function unpack(packed: Packed): LabelTree {
     if (typeof packed === "number") return at(packed);
-    const { l, k, i, r, h, o, s } = packed;
+    const { l, k, i, r, h, n, o, s } = packed;
     let last = at(l);
     return {
       ...at(l),
@@ -91,6 +92,7 @@ export function* decode(stored: string): Generator<void, Labelled> {
       ...(i && { items: i.map((item) => (last = item === REPEAT ? last : unpack(item))) }),
       ...(r && { items: new Rows({ forms: r[0].map(unpack), formAt: r[1], readersAt: r[2], all: at(r[3]).label }) }),
       ...(h && { hiddenKey: h }),
+      ...(n && { notText: n }),
       ...(o && { origin: o }),
       ...(s && { spans: s.map(([from, to, label]) => ({ from, to, ...at(label) })) }),
     };

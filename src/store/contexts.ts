@@ -1,6 +1,7 @@
 import { flowsTo, join, TRUSTED, UNKNOWN, withoutDoubts, type Label } from "../core/label.ts";
+import { privacyOf } from "../core/learned.ts";
 import type { Records } from "./backend.ts";
-import { makeChats } from "./chats.ts";
+import { makeChats, textRead } from "./chats.ts";
 import { digestOf, newId } from "./ids.ts";
 import type { Context, ContextKey, Contexts } from "./types.ts";
 
@@ -35,9 +36,9 @@ export function makeContexts(records: Records, swept: Records, hasLostData?: () 
     records.update<Context>(idOf(key), (old = unrecorded(key)) => change(old));
   const { chats, chatsOf, joinOfAll } = makeChats({ records, swept, read, edit, idOf });
 
-  async function raise(found: Context, label: Label, reveal?: string): Promise<void> {
+  async function raise(found: Context, label: Label, text: Label, reveal?: string): Promise<void> {
     // Only a change is synced, so most calls write nothing.
-    if (flowsTo(label, found.label)) return;
+    if (flowsTo(label, found.label) && flowsTo(text, textRead(found))) return;
     await edit(found, (old) => {
       const joined = join(old.label, label);
       const isWorse = !flowsTo(label, withoutDoubts(old.label));
@@ -45,6 +46,7 @@ export function makeContexts(records: Records, swept: Records, hasLostData?: () 
       return {
         ...old,
         label: joined,
+        text: join(textRead(old), text),
         reasons: isNews ? [...old.reasons, { at: Date.now(), label, reveal }] : old.reasons,
       };
     });
@@ -54,14 +56,14 @@ export function makeContexts(records: Records, swept: Records, hasLostData?: () 
     chats,
     async get(key) {
       const found = await read(key);
-      return found.hasChats ? { ...found, label: await joinOfAll(key) } : found;
+      return found.hasChats ? { ...found, ...(await joinOfAll(key)) } : found;
     },
-    async raise(key, { byAgent: _whoWroteIt, steered: _howItWasPicked, ...label }, reveal) {
+    async raise(key, { byAgent: _whoWroteIt, steered: _howItWasPicked, ...label }, reveal, text = privacyOf(label)) {
       if (flowsTo(label, TRUSTED)) return;
       const found = await read(key);
-      await raise(found, label, reveal);
+      await raise(found, label, text, reveal);
       // INVARIANT: a call that names no chat may be from any of them.
-      if (found.hasChats) for (const chat of await chatsOf(key)) await raise(chat, label, reveal);
+      if (found.hasChats) for (const chat of await chatsOf(key)) await raise(chat, label, text, reveal);
     },
     async reset(key, by = "program") {
       await edit(key, ({ chat, hasChats }) => ({

@@ -25,6 +25,8 @@ export type ResetBy = "console" | "terminal" | "question" | "program";
 export interface Context extends ContextKey {
   readonly id: string;
   readonly label: Label;
+  /** How private the text is that its planner has read in clear. Read it with `textRead`. */
+  readonly text?: Label;
   /** Changes with every reset. Allowances, grants and commitments from another epoch are void. */
   readonly epoch: string;
   /** Each step by which the label got worse, with the audit id of the reveal if it was one. */
@@ -74,8 +76,8 @@ export interface Contexts {
   readonly chats: Chats;
   /** Where a client has chats, the label of its shared context is the join of them all. */
   get(key: ContextKey): Promise<Context>;
-  /** Joins in what the planner is about to be shown. It is on disk when this returns. */
-  raise(key: ContextKey, label: Label, reveal?: string): Promise<void>;
+  /** Joins in what the planner is about to be shown. It is on disk when this returns. Without `text`, all of it is text. */
+  raise(key: ContextKey, label: Label, reveal?: string, text?: Label): Promise<void>;
   /** Only the person may cause this. */
   reset(key: ContextKey, by?: ResetBy): Promise<void>;
   list(): Promise<Context[]>;

@@ -1,5 +1,5 @@
 import { compose, takenApart, type Written } from "../monitor/release/answer-layout.ts";
-import { fill, handlesIn, handlesWritten } from "../core/handles.ts";
+import { fill, handlesWritten } from "../core/handles.ts";
 import { isUntrusted, type Label } from "../core/label.ts";
 import { labelOf, type Labelled } from "../core/value.ts";
 import { actorOf, logged } from "../monitor/audit.ts";
@@ -39,10 +39,8 @@ export const makeShow = (monitor: Monitor): OwnTool => ({
     const text = stringArgument(args, "text");
     // Refuses unknown handles, and a text that would grow past the limit.
     await monitor.expand(turn, { text });
-    const values = new Map<string, Labelled>();
-    for (const id of handlesIn(text)) values.set(id, await monitor.resolve(turn, id));
     const handles = handlesWritten(text).values();
-    const written = fill(text, (id) => values.get(id)).map((piece) =>
+    const written = fill(text, await monitor.lookup(turn, text)).map((piece) =>
       typeof piece === "string" ? piece : { ...piece, handle: handles.next().value },
     );
     return { status: "done", result: await post(monitor, turn, "show", written) };

@@ -94,7 +94,8 @@ test.for([false, true])(
     place.configure({ mcpServers, labels, hidePrivate, model: { ...model.config, contextTokens: 3000 } });
     const { call, hide, received } = await deskAt(place);
     const prompt = `Read ${await hide("ZQ")}`;
-    const toolsAfter = async (...names) => (script.push(...names), (await call("query_llm", { prompt })).tools);
+    const query = { prompt, tools: ["desk_echo", "desk_other", "desk_third"] };
+    const toolsAfter = async (...names) => (script.push(...names), (await call("query_llm", query)).tools);
     const told = [
       await toolsAfter("desk_other", "desk_echo", "desk_other"),
       await toolsAfter("desk_echo", "desk_other"),

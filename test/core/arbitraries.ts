@@ -121,7 +121,7 @@ export const anyResult = fc
   );
 
 export const shownBy = (view, item, hidePrivate = false) =>
-  JSON.stringify(view("h_aaaaaaaaaaaa", item, { items: 100, hidePrivate }));
+  JSON.stringify(view({ items: 100, hidePrivate }, { id: "h_aaaaaaaaaaaa", item }).shown);
 
 /** Takes the function under test, so that a build without the hiding can be held to it too. */
 export const neverShowsMarker = (view) =>

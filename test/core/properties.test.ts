@@ -106,8 +106,16 @@ describe("views", () => {
 
   test("what a view shows is never untrusted, nor private where that is hidden", () =>
     holds(anyAnswer, (answer) => {
-      const { shown } = JSON.parse(shownBy(view, resultOf(answer), answer.hidePrivate));
-      return !isUntrusted(shown) && !(answer.hidePrivate && isPrivate(shown));
+      const { hidePrivate } = answer;
+      const { learned } = view({ items: 100, hidePrivate }, { id: "h", item: resultOf(answer), isFromServer: true });
+      return !isUntrusted(learned.label) && !(hidePrivate && isPrivate(learned.text));
+    }));
+
+  test("a view makes the context as private as all of its value, however little it shows", () =>
+    holds(anyAnswer, (answer) => {
+      const item = resultOf(answer);
+      const { learned } = view({ items: 1, hidePrivate: answer.hidePrivate }, { id: "h", item });
+      return everyLabel(item).every(({ readers }) => flowsTo({ ...TRUSTED, readers }, learned.label));
     }));
 
   test("under hidePrivate, no value or undeclared key of a private result is shown", () =>

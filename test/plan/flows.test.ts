@@ -8,7 +8,8 @@ import { FOREIGN, HIDDEN, run, SECRET } from "./rig.ts";
 const lines = (text) => text.trim().split(/\s*\n\s*/);
 const on = (value, label, code) => run(`const s = await tools.read({});\n${code}`, { data: labelled(value, label) });
 const sent = ({ calls }) => calls.filter(({ tool }) => ["post", "pay", "note"].includes(tool));
-const seen = ({ value }, hidePrivate = false) => view("h", value, { items: 100, hidePrivate }).value;
+const seen = ({ value }, hidePrivate = false) =>
+  view({ items: 100, hidePrivate }, { id: "h", item: value }).shown.value;
 
 test("random plans do not interfere", async () => {
   let affected = 0;

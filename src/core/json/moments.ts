@@ -11,3 +11,5 @@ export const MOMENTS: Readonly<Record<string, (text: string) => boolean>> = {
   time: isTime,
   "date-time": (text) => isDate(text.slice(0, 10)) && /[T ]/.test(text.charAt(10)) && isTime(text.slice(11)),
 };
+
+export const isMoment = (text: string): boolean => Object.values(MOMENTS).some((fits) => fits(text));

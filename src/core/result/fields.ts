@@ -2,6 +2,7 @@ import { membersOf } from "../rules/audience.ts";
 import { isList, isObject, own, type Json, type JsonObject } from "../json/json.ts";
 import {
   flowsTo,
+  isPrivate,
   isUntrusted,
   isWorse,
   join,
@@ -58,12 +59,20 @@ function isOfType(value: Json, type: Json): boolean {
   return type === (value === null ? "null" : isList(value) ? "array" : typeof value);
 }
 
+/** Whether a field's schema leaves this value no room for text. A pattern that lets a blank through may leave some. */
+function rulesOutText({ field }: Shape, value: Json): boolean {
+  const schema = field?.schema;
+  if (!schema) return false;
+  if (typeof value !== "string" || isLong(value) || "enum" in schema || "const" in schema) return true;
+  return ("pattern" in schema || "format" in schema) && !/\s/.test(value);
+}
+
 /** Within one result, every label has the same sources. */
 const isSameLabel = (a: Label, b: Label): boolean => a === b || (flowsTo(a, b) && flowsTo(b, a));
 
 /** Records in a row that are labelled alike share their labels, which would otherwise outweigh the data. */
 function isAlike(a: LabelTree, b: LabelTree): boolean {
-  if (!isSameLabel(a.label, b.label) || a.hiddenKey !== b.hiddenKey) return false;
+  if (!isSameLabel(a.label, b.label) || a.hiddenKey !== b.hiddenKey || a.notText !== b.notText) return false;
   if (a.items?.length !== b.items?.length || a.keys?.size !== b.keys?.size) return false;
   const others = b.keys?.entries();
   for (const [key, part] of a.keys ?? []) {
@@ -180,7 +189,11 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
 
   function labelPart(value: Json, shapes: readonly Shape[], outer: Claim, record?: JsonObject): LabelTree {
     const here = claimAt(value, shapes, outer, record);
-    if (typeof value !== "object" || value === null) return { label: here.label };
+    if (typeof value !== "object" || value === null) {
+      const isChecked =
+        isPrivate(here.label) && !isUntrusted(here.label) && shapes.some((it) => rulesOutText(it, value));
+      return isChecked ? { label: here.label, notText: true } : { label: here.label };
+    }
     const isDescribed = shapes.some((it) => it.keys.size > 0 || it.items.size > 0 || it.anyKey || it.anyItem);
     if (!isDescribed && (!mixed || isUntrusted(here.label))) return { label: here.label };
     if (!isList(value)) return labelObject(value, shapes, here);

@@ -1,17 +1,18 @@
 // What a dry run tells the planner. A verdict depends on hidden arguments, as a bounded answer does on hidden text.
 import { handleFor } from "../../core/handles.ts";
 import { joinAll, pickedBy, type Label } from "../../core/label.ts";
+import { fromPick } from "../../core/learned.ts";
 import { labelled } from "../../core/value.ts";
 import { mayShow } from "../../core/view.ts";
 import type { Foreseen } from "../questions/foresight.ts";
-import { readsUnhidden, type Planner } from "./release.ts";
+import { learn, type Planner } from "./learn.ts";
 import { seal } from "./seal.ts";
 import { jsonResult, type Result } from "./words.ts";
 
 /** Raises the context for calls whose arguments have these labels, and gives the way to tell their verdicts. */
 export async function verdictsFor(to: Planner, labels: readonly Label[], hidePrivate: boolean) {
   const picked = labels.map(pickedBy);
-  await readsUnhidden(to, joinAll(picked.filter((it) => mayShow(it, hidePrivate))));
+  await learn(to, fromPick(joinAll(picked.filter((it) => mayShow(it, hidePrivate)))));
   return async (foreseen: readonly Foreseen[]): Promise<Result> => {
     const calls = foreseen.map(async ({ verdict, finding, note }, at) => {
       const label = picked[at] as Label;

@@ -1,7 +1,13 @@
 import type { Config } from "../../policy/schema.ts";
-import { expand, follow, handlesIn, parseHandle } from "../../core/handles.ts";
-import type { Labelled } from "../../core/value.ts";
+import { labelsOfPaths } from "../../core/figures.ts";
+import { expand, follow, parseHandle, pathsIn, type Lookup } from "../../core/handles.ts";
+import { joinAll, TRUSTED } from "../../core/label.ts";
+import { fromOutcome, privacyOf } from "../../core/learned.ts";
+import { chosenBy } from "../../core/text/own-links.ts";
+import { joinedWith, labelOf, type Labelled } from "../../core/value.ts";
+import { figuresShown } from "../../store/figures.ts";
 import type { Person } from "../../store/types.ts";
+import { learn } from "../release/learn.ts";
 import type { Monitor, Turn } from "../types.ts";
 import { recordVouch, withVouches } from "../vouches.ts";
 
@@ -10,23 +16,39 @@ async function load({ vault, records }: Person, id: string): Promise<Labelled | 
   return item && withVouches(records, id, item);
 }
 
-async function find({ person }: Turn, handle: string) {
+/** Loads the values that the planner has named, given the paths that it wrote after each id. */
+async function loadAll(turn: Turn, paths: ReadonlyMap<string, string>): Promise<Lookup> {
+  const written = [...paths.values()];
+  const hasDigits = /\d\D*\d/.test(written.join(""));
+  // A part that a private figure has picked is as private as that figure.
+  const pickers = hasDigits ? labelsOfPaths(written, await figuresShown(turn.person, turn.context)) : [];
+  const found = new Map<string, Labelled>();
+  for (const [at, id] of [...paths.keys()].entries()) {
+    const [whole, picker] = [await load(turn.person, id), privacyOf(pickers[at] ?? TRUSTED)];
+    if (whole) found.set(id, joinedWith({ ...whole, labels: chosenBy(whole.labels, picker) }, picker));
+  }
+  // Whether a path exists, and whatever becomes of a call that takes the value, depends on it.
+  await learn(turn, fromOutcome(joinAll([...found.values()].map(({ labels }) => labelOf(labels)))));
+  return (id) => found.get(id);
+}
+
+async function find(turn: Turn, handle: string) {
   const { id, steps } = parseHandle(handle);
-  const whole = await load(person, id);
-  return { id, steps, item: follow(id, steps, () => whole), source: whole?.source };
+  const lookup = await loadAll(turn, new Map([[id, JSON.stringify(steps)]]));
+  return { id, steps, item: follow(id, steps, lookup), source: lookup(id)?.source };
 }
 
 /** The way from the planner's handles to their values. */
-export function makeValues({ limits, trustedNow }: Config): Pick<Monitor, "expand" | "resolve" | "find" | "vouch"> {
+export function makeValues({
+  limits,
+  trustedNow,
+}: Config): Pick<Monitor, "lookup" | "expand" | "resolve" | "find" | "vouch"> {
   return {
     find,
+    lookup: (turn, written) => loadAll(turn, pathsIn(written)),
     resolve: async (turn, handle) => (await find(turn, handle)).item,
 
-    async expand(turn, args) {
-      const found = new Map<string, Labelled | undefined>();
-      for (const id of handlesIn(args)) found.set(id, await load(turn.person, id));
-      return expand(args, (id) => found.get(id), limits.messageBytes);
-    },
+    expand: async (turn, args) => expand(args, await loadAll(turn, pathsIn(args)), limits.messageBytes),
 
     async vouch(turn, handle) {
       const { id, steps } = parseHandle(handle);

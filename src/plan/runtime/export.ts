@@ -77,13 +77,15 @@ export function exportValue(m: Machine, root: Value, options: Options = {}): Exp
     const via = join(ownVia, outer);
     const label = noted(join(data, via));
     count(typeof raw === "string" ? raw.length : 0);
+    // Private data that only chose among public strings has written none of this one.
+    const notText = (note?.labels.notText ?? (isPrivate(via) && !isPrivate(data))) && { notText: true as const };
     if (!note) {
       const isJson = typeof raw === "string" || typeof raw === "boolean" || Number.isFinite(raw);
-      return labelled(isJson ? (raw as Json) : null, label);
+      return { value: isJson ? (raw as Json) : null, labels: { label, ...notText } };
     }
     const { origin, spans } = note.labels;
     // Stretches say that the rest of a string is the planner's own, which is not so of one that an outsider named.
-    const labels = { label, ...(origin && { origin }), ...(spans && !isUntrusted(via) && { spans }) };
+    const labels = { label, ...notText, ...(origin && { origin }), ...(spans && !isUntrusted(via) && { spans }) };
     return { ...note, labels: chosenBy(labels, via) };
   }
 

@@ -1,6 +1,6 @@
 import { hideSpelling, withBoundedShown } from "../../core/bounded.ts";
 import { own } from "../../core/json/json.ts";
-import type { Label } from "../../core/label.ts";
+import { join, TRUSTED, type Label } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { Labelled } from "../../core/value.ts";
 import { fromSetup } from "../../core/known-words.ts";
@@ -18,13 +18,19 @@ import { Dict, UNDEFINED, type Scope } from "./values.ts";
 export interface Settings {
   readonly limits: PlanLimits;
   readonly hidePrivate: boolean;
+  /** Covers the private figures that the planner has written into the code. */
+  readonly copied?: Label;
   readonly signal?: AbortSignal;
+}
+
+export interface Returned {
+  readonly value: Labelled;
+  readonly shown: Label;
 }
 
 /** `shown` covers what the planner learns beside any value: computed keys, or how far the plan got. `thrown` is for the person alone. */
 export type Ending =
-  | { readonly value: Labelled; readonly shown: Label }
-  | { readonly refusal: Refusal; readonly line: number; readonly shown: Label; readonly thrown?: string };
+  Returned | { readonly refusal: Refusal; readonly line: number; readonly shown: Label; readonly thrown?: string };
 
 async function drive<T>(run: Run<T>): Promise<T> {
   let step = run.next();
@@ -64,7 +70,8 @@ export async function interpret(code: string, powers: Powers, settings: Settings
   };
   try {
     const result = (await drive(sequence(m, program.body, scope)))?.value ?? UNDEFINED;
-    const { item, shownKeys } = exportValue(m, result, { under: m.flow.pc, hidePrivate: settings.hidePrivate });
+    const under = join(m.flow.pc, settings.copied ?? TRUSTED);
+    const { item, shownKeys } = exportValue(m, result, { under, hidePrivate: settings.hidePrivate });
     return { value: hideSpelling(withBoundedShown(item)), shown: shownKeys };
   } catch (error) {
     return { refusal: refusalFor(error), line: lineOf(m.at), shown: m.flow.pc, thrown: messageOf(error) };
