@@ -30,7 +30,7 @@ const FAILURES = {
   ],
   NOT_ENOUGH_INFORMATION: [
     "The sub-agent did not have enough information to answer.",
-    "Put more handles in the prompt, allow null in the schema, or ask for less.",
+    "Put more handles in the prompt, name `tools` that it may use, allow null in the schema, or ask for less.",
   ],
   INVALID_ANSWER: ["The sub-agent twice gave an answer that was not valid.", `Try a simpler request. ${CAUSE}`],
   ANSWER_TOO_LONG: ["The sub-agent's answer ran past the model's limit.", "Ask for a shorter answer, or use `each`."],

@@ -1,11 +1,20 @@
 // Connects a running plan to the monitor, through its journal.
 import { textOf } from "../core/handles.ts";
 import { isObject, own } from "../core/json/json.ts";
-import { join, joinAll, TRUSTED, UNKNOWN, withIntegrity, withoutDoubts, type Label } from "../core/label.ts";
+import {
+  isPrivate,
+  isUntrusted,
+  join,
+  joinAll,
+  TRUSTED,
+  UNKNOWN,
+  withIntegrity,
+  withoutDoubts,
+  type Label,
+} from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { isOutward } from "../core/tool-label.ts";
 import { joinedWith, labelled, labelOf, partsOf, type Args, type Labelled } from "../core/value.ts";
-import { mayShow } from "../core/view.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup } from "../core/known-words.ts";
 import type { Outcome, Scope, ServedTool, Turn } from "../monitor/types.ts";
@@ -38,9 +47,10 @@ const labelOfAll = (values: readonly (Labelled | undefined)[]): Label =>
   joinAll(values.map((value) => (value ? labelOf(value.labels) : TRUSTED)));
 
 /** A query's refusal may quote its arguments. The planner's own are safe to quote, but a plan's may hold data. */
-function withoutHidden(refusal: Refusal, args: Args, hidePrivate: boolean): Refusal {
+function withoutHidden(refusal: Refusal, args: Args): Refusal {
   const quoted = refusal.code === "BAD_PATH" ? [args["prompt"]] : [args["json_schema"], args["tools"]];
-  if (mayShow(labelOfAll(quoted), hidePrivate)) return refusal;
+  const label = labelOfAll(quoted);
+  if (!isUntrusted(label) && !isPrivate(label)) return refusal;
   return new Refusal(refusal.code, "A query was refused.", refusal.next);
 }
 
@@ -63,7 +73,7 @@ export function makePowers(parts: PlanParts, turn: Turn, journal: Journal, key: 
       "untrusted",
     );
     if (CATCHABLE.test(code)) return { data: labelled(message, label), error: code };
-    throw withoutHidden(outcome.refusal, args, config.hidePrivate);
+    throw withoutHidden(outcome.refusal, args);
   }
 
   async function send(scope: Scope, tool: string, args: Args): Promise<Called> {
