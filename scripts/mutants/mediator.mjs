@@ -1,9 +1,9 @@
 export default {
   "marks-not-joined": [
     {
-      file: "src/monitor/send.ts",
-      from: "await passage.withMarks(await passage.labelled(reply, cleared))",
-      to: "await passage.labelled(reply, cleared)",
+      file: "src/core/result/label.ts",
+      from: "return withMarks(snapshot.marks, call, result, onWhole);",
+      to: "return result;",
     },
   ],
 };

@@ -36,6 +36,8 @@ const sharedMarks = (marks: Resources): Resources => ({
     marks.mark(resource, anonymous(label), { names: anonymous(names) }),
   labelOf: (resource) => marks.labelOf(resource),
   labelOfNames: (resource) => marks.labelOfNames(resource),
+  near: (resources) => marks.near(resources),
+  lease: (resources, signal) => marks.lease(resources, signal),
   labelOfAll: (start) => marks.labelOfAll(start),
   list: async () => [],
   within: async () => [],

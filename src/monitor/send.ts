@@ -7,6 +7,7 @@ import { Refusal } from "../core/refusal.ts";
 import { isOutward, type ToolLabel } from "../core/tool-label.ts";
 import { joinedWith, labelOf, plainArgs, type Args } from "../core/value.ts";
 import { figuresShown } from "../store/figures.ts";
+import type { Lease } from "../store/leases.ts";
 import { UpstreamError, type Upstreams } from "./upstream-types.ts";
 import { passGate } from "./gatekeeper.ts";
 import { mendedResult } from "./result/mend.ts";
@@ -34,11 +35,11 @@ export interface Passage<T> {
   /** INVARIANT: all that is sent, so all that is sent has passed the gate. */
   readonly args: Args;
   /** The worst that the result could be, before the arguments are joined in. */
-  readonly expected: Label;
-  leaveMarks?(cleared: Cleared): Promise<void>;
-  labelled(reply: JsonObject | UpstreamError, cleared: Cleared): Promise<T> | T;
-  /** Joins the marks on what was read, over the whole of the result. */
-  withMarks(result: T): Promise<T>;
+  expected(): Promise<Label>;
+  /** Gives the turn that the request holds until it is answered. */
+  readonly leaveMarks?: (cleared: Cleared, signal?: AbortSignal) => Promise<Lease | undefined>;
+  /** With the marks on what was read, which it loads afresh. */
+  labelled(reply: JsonObject | UpstreamError, cleared: Cleared): Promise<T>;
   /** Puts the result down to its source. `passed` has the request's own doubts. */
   attribute(result: T, scope: Scope, passed: Label): Promise<T>;
 }
@@ -64,22 +65,31 @@ export const makePass = (config: Config, upstreams: Upstreams, serverLabels: Ser
     // INVARIANT: a reply adds text of its own, so no part of it inherits a list of doubts. Only `attribute` gives one.
     const cleared = { args, passed: withoutDoubts(passed), control: withoutDoubts(gated.result) };
     // INVARIANT: marks are left before the request and looked up after it, so no read sees text without its mark.
-    await passage.leaveMarks?.(cleared);
-    const onProgress = await scope.progressFor?.(join(passage.expected, cleared.passed));
-    if (signal?.aborted) throw new Refusal("CANCELLED", "The call was cancelled before it was made.", "Nothing to do.");
-    await scope.beforeDispatch?.();
-    serverLabels.noteSent(server, cleared);
-    trace.isSent = true;
-    const params = tool === undefined ? plainArgs(args) : { name: tool, arguments: plainArgs(args) };
-    const options = { signal, relay: relay && serverLabels.relayTo(relay), onProgress };
-    const reply = await upstreams.request(server, method, params, options).then(
-      (result) => mendedResult(method, result),
-      (error: unknown) => {
-        if (error instanceof UpstreamError) return error;
-        throw error;
-      },
-    );
-    const result = await passage.withMarks(await passage.labelled(reply, cleared));
+    const lease = await passage.leaveMarks?.(cleared, signal);
+    let reply: JsonObject | UpstreamError | undefined;
+    try {
+      const onProgress =
+        scope.turn.progress && (await scope.progressFor?.(join(await passage.expected(), cleared.passed)));
+      if (signal?.aborted)
+        throw new Refusal("CANCELLED", "The call was cancelled before it was made.", "Nothing to do.");
+      await scope.beforeDispatch?.();
+      serverLabels.noteSent(server, cleared);
+      trace.isSent = true;
+      const params = tool === undefined ? plainArgs(args) : { name: tool, arguments: plainArgs(args) };
+      const options = { signal, relay: relay && serverLabels.relayTo(relay), onProgress };
+      reply = await upstreams.request(server, method, params, options).then(
+        (result) => mendedResult(method, result),
+        (error: unknown) => {
+          if (error instanceof UpstreamError) return error;
+          throw error;
+        },
+      );
+    } finally {
+      // A server that has not answered may still be writing, so that turn is left to run out.
+      if (trace.isSent && reply === undefined) lease?.abandon();
+      else await lease?.end();
+    }
+    const result = await passage.labelled(reply, cleared);
     return { status: "done", result: await passage.attribute(result, scope, passed) };
   };
 

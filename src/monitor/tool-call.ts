@@ -1,79 +1,106 @@
 // A call to a tool, as a passage.
-import { leavesIn, type JsonObject } from "../core/json/json.ts";
-import { isPrivate, isUntrusted, TRUSTED, UNKNOWN, withIntegrity, type Label } from "../core/label.ts";
-import { chosenBy, isLinkAsItStood } from "../core/text/own-links.ts";
+import { isTooDeep, leavesIn, type Json, type JsonObject } from "../core/json/json.ts";
+import { isUntrusted, join, TRUSTED, withIntegrity, type Label } from "../core/label.ts";
+import { wholeServer } from "../core/marks.ts";
+import { Refusal } from "../core/refusal.ts";
+import { blocksOf } from "../core/result/decode.ts";
 import { worstOf } from "../core/result/fields.ts";
-import { labelOf, mapLabels, plainArgs, type Labelled } from "../core/value.ts";
+import { label as labelReply, labelOfResult, marksNeeded } from "../core/result/label.ts";
+import type { SentCall } from "../core/result/types.ts";
+import { plainArgs } from "../core/value.ts";
+import type { WrittenLabel } from "../policy/label-schema.ts";
 import { digestOf } from "../store/ids.ts";
-import { UpstreamError } from "./upstream-types.ts";
-import { factsIn, withEchoes } from "./result/facts.ts";
-import { keepSource } from "./result/keep-source.ts";
-import { labelToolResult } from "./result/labeller.ts";
-import { isUnmodified, markServer, markWrites, serverMark, type Marker } from "./marks/leave.ts";
-import { markOwnRecords, writtenTo } from "./marks/own-records.ts";
-import type { Cleared, Passage } from "./send.ts";
+import { LONG_JSON, parseLongJson } from "../store/long-json.ts";
+import { inTurns } from "../store/turns.ts";
+import type { ServerLabels } from "./channels/server-labels.ts";
+import { isFromPack, planMarks, type Marker } from "./marks/leave.ts";
+import { namedBy } from "./marks/places.ts";
 import { listedFolders } from "./resolve/picks.ts";
 import type { Prepared } from "./resolve/prepare.ts";
-import { readsOf } from "./marks/read.ts";
-import { areTrusted, asTrusted, entryCovering, pageIn, sourcesOf, withoutFields } from "./result/sources.ts";
-import type { ServerLabels } from "./channels/server-labels.ts";
+import { compiledFor } from "./result/compiled.ts";
+import { keepSource } from "./result/keep-source.ts";
+import { fetchedIn } from "./result/revisions.ts";
+import { areTrusted, entryCovering, sourcesOf } from "./result/sources.ts";
+import type { Cleared, Passage } from "./send.ts";
 import type { LabelledResult, ServedTool } from "./types.ts";
+import { UpstreamError } from "./upstream-types.ts";
 import { withOldVouches } from "./vouches.ts";
 
 /** A longer argument is content, and names no source for which a vouch could be remembered. */
 const MAX_NAMING = 4096;
 
-/** Whatever is untrusted in it may be a sub-agent's own text, read back. */
-const asWritten = (item: Labelled): Labelled => ({
-  ...item,
-  labels: mapLabels(item.labels, (label) => (isUntrusted(label) ? { ...label, byAgent: true } : label)),
-});
+function* parseIfLong(text: string): Generator<void, Json | undefined> {
+  return text.length > LONG_JSON && /^\s*[[{]/.test(text) ? yield* parseLongJson(text) : undefined;
+}
 
-export const labelOfResult = (result: LabelledResult): Label => result.verbatim?.label ?? labelOf(result.data.labels);
+/** Whether a label has a key that only a tool with effects needs. */
+const describesWrite = ({ access, input = {}, output }: WrittenLabel): boolean =>
+  access === "privileged" ||
+  (input.audience ?? input.integrity ?? output?.ok) !== undefined ||
+  Object.keys(input.args ?? {}).length > 0;
+
+function resultIn(reply: JsonObject | UpstreamError): JsonObject {
+  if (reply instanceof UpstreamError)
+    return { isError: true, content: [{ type: "text", text: reply.unsafeBody.message }] };
+  if (!isTooDeep(blocksOf(reply)) && !isTooDeep(reply["structuredContent"] ?? null)) return reply;
+  throw new Refusal(
+    "UPSTREAM_MALFORMED",
+    "The call was made, but its result is nested too deeply.",
+    "Tell the person.",
+  );
+}
 
 export function toolCall(
   parts: Marker & { readonly serverLabels: ServerLabels },
   tool: ServedTool,
-  { label, args: given, real, marked, origins }: Prepared,
+  prepared: Prepared,
   source: string,
   conditions: Label = TRUSTED,
 ): Passage<LabelledResult> {
   const { config, person, serverLabels } = parts;
   const { server, written } = tool;
-  const reads = readsOf(written, marked);
-  const worst = { ...worstOf(label.output), sources: [source] };
-  /** What the reply turned out to be a copy of, and the label of what asked for it. */
-  let origin: { readonly sources: readonly string[]; readonly passed: Label } | undefined;
+  const { label, args: given, real, marked, origins } = prepared;
+  // Both refuse, before the call is made, arguments that cannot name a resource.
+  const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
+  const leaveMarks = planMarks(parts, tool, prepared);
 
-  async function labelReply(reply: JsonObject, { args, passed, control }: Cleared): Promise<LabelledResult> {
+  const sentCall = async (cleared: Cleared): Promise<SentCall> => ({
+    ...cleared,
+    ...listedFolders(tool, real),
+    conditions,
+    server,
+    tool: tool.name,
+    source,
+    output: label.output,
+    rules: written.output ?? {},
+    hasOutputSchema: tool.definition.outputSchema !== undefined,
+    compiled: await compiledFor(tool),
+    parseIfLong,
+    isFromPack: isFromPack(config, tool),
+    isWriter: label.access === "privileged" && describesWrite(written),
+    read,
+    listed,
+  });
+
+  /** The files, page or repository that a reply is a copy of, and the reply as it may be shown if those are trusted. */
+  async function originOf(reply: JsonObject): Promise<{ sources: string[]; reply: JsonObject }> {
+    const pages = serverLabels.pagesOf(server);
     // A browser keeps what was typed into it, and a later page can show that.
-    const page = label.output.sources && !isUntrusted(serverLabels.sentTo(server)) ? pageIn(written, reply) : undefined;
+    const mayCount = !isUntrusted(serverLabels.sentTo(server));
+    if (mayCount) pages.noteSent(label.input.audience, real);
+    const page = mayCount && label.output.sources ? pages.pageIn(written, reply) : undefined;
+    if (page && areTrusted(config, [page.address])) {
+      pages.noteTrusted(page);
+      return { sources: [page.address], reply: page.reply };
+    }
     const sources = page ? [page.address] : sourcesOf(label.output, origins);
-    origin = { sources, passed };
-    const isTrusted = areTrusted(config, sources);
-    const output = isTrusted ? asTrusted(label.output) : label.output;
-    const isOriginal = !isUntrusted(control) && Object.values(args).every(isUnmodified);
-    const isOpen = (arg: Labelled) => !isPrivate(labelOf(arg.labels)) || isLinkAsItStood(arg);
-    const isPlain = (!isPrivate(conditions) && Object.values(args).every(isOpen)) || undefined;
-    const result = await labelToolResult((isTrusted && page?.page) || reply, {
-      tool: isTrusted ? withoutFields(tool) : tool,
-      output,
-      source,
-      args: plainArgs(args),
-      inputs: passed,
-      written: await writtenTo(person.resources, tool),
-      origin: isOriginal ? { tool: tool.name, path: "$", isPlain, ...listedFolders(tool, real) } : undefined,
-    });
-    if (result.error) return result;
-    // Not a copy: that would parse a result which may pass through as it came.
-    const told = Object.assign(result, { facts: factsIn(written, reply) });
-    return told.verbatim ? told : { ...told, data: withEchoes(told.data, written, output, args, control) };
+    const isFetched = sources.length > 0 && (await fetchedIn(written, origins)).length > 0;
+    return { sources: isFetched ? [] : sources, reply };
   }
 
   /** After the marks: the person read these very bytes, whoever wrote them. */
-  async function withSource(result: LabelledResult): Promise<LabelledResult> {
-    if (!origin || result.error || !isUntrusted(labelOfResult(result))) return result;
-    const { sources, passed } = origin;
+  async function withSource(result: LabelledResult, sources: string[], passed: Label): Promise<LabelledResult> {
+    if (result.error || !isUntrusted(labelOfResult(result))) return result;
     if (sources.length === 0 && leavesIn(real).some((it) => typeof it === "string" && it.length > MAX_NAMING))
       return result;
     const id = digestOf(sources.length > 0 ? sources : [config.path, server, tool.definition.name, real]);
@@ -90,37 +117,26 @@ export function toolCall(
     label,
     says: written.input?.says,
     args: given,
-    expected: reads.mayBeMarked ? withIntegrity(worst, "untrusted") : worst,
+    leaveMarks,
 
-    async leaveMarks(cleared) {
-      if (label.access === "privileged") await markOwnRecords(config, person.resources, server, cleared);
-      if (written.input?.writes?.length) await markWrites(parts, tool, { real, marked, origins }, cleared);
-      else if (label.access === "privileged") await markServer(parts, server, label, cleared);
+    async expected() {
+      const worst = { ...worstOf(label.output), sources: [source] };
+      if (read.length + listed.length > 0) return withIntegrity(worst, "untrusted");
+      return join(worst, await person.resources.labelOf(wholeServer(server)));
     },
 
-    labelled: (reply, cleared) =>
-      labelReply(
-        reply instanceof UpstreamError
-          ? { isError: true, content: [{ type: "text", text: reply.unsafeBody.message }] }
-          : reply,
-        cleared,
-      ),
-
-    async withMarks(unmarked) {
-      const read = reads.mayBeMarked ? await reads.withMarks(person.resources, unmarked) : unmarked;
-      const result = read.mark
-        ? { ...read, data: { ...read.data, labels: chosenBy(read.data.labels, UNKNOWN) } }
-        : read;
-      if (result.verbatim && !isUntrusted(result.verbatim.label)) return result;
-      if (!(await person.resources.labelOf(serverMark(server))).byAgent) return withSource(result);
-      const { data, attachments } = result;
-      return withSource({ ...result, data: asWritten(data), attachments: attachments && asWritten(attachments) });
+    async labelled(answer, cleared) {
+      const call = await sentCall(cleared);
+      const { sources, reply } = await originOf(resultIn(answer));
+      const marks = await person.resources.near(marksNeeded(call));
+      const snapshot = { marks, isFromTrustedSource: areTrusted(config, sources) };
+      return withSource(await inTurns(labelReply(snapshot, call, reply)), sources, cleared.passed);
     },
 
     async attribute(result, scope, passed) {
       if (result.error || labelOfResult(result).integrity === "trusted") return result;
-      const read = { tool: tool.name, written, args: plainArgs(given), passed };
-      return { ...result, ...(await keepSource(scope, result.data, read)) };
+      const about = { tool: tool.name, written, args: plainArgs(given), passed };
+      return { ...result, ...(await keepSource(scope, result.data, about)) };
     },
   };
 }

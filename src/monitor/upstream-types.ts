@@ -10,12 +10,7 @@ export interface LeftOut {
   readonly why: string;
 }
 
-export interface ToolResult {
-  readonly content: readonly JsonObject[];
-  readonly structuredContent?: JsonObject;
-  readonly isError?: boolean;
-  readonly _meta?: JsonObject;
-}
+export type { ToolResult } from "../core/result/types.ts";
 
 export interface Progress {
   readonly progress: number;

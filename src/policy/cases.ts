@@ -6,7 +6,7 @@ import { worse, type Confidentiality } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import { fromSetup } from "../core/known-words.ts";
-import { patternOf } from "./patterns.ts";
+import { patternOf } from "../core/text/patterns.ts";
 import { absolutePath, anchoredGlob, comparable, globMatcher, isFolder, isWithin, realPath } from "./paths.ts";
 
 type Case = NonNullable<WrittenLabel["cases"]>[number];

@@ -65,6 +65,8 @@ const write = z.union([
     each: z.string().min(1).optional(),
     /** Arguments that end up only inside the resource, and never in a name. */
     content: names.optional(),
+    /** Without the arguments that name the resource, the tool writes nothing. */
+    optional: z.boolean().optional(),
   }),
 ]);
 
@@ -112,6 +114,8 @@ export const toolLabelSchema = z
         /** Argument to listing fields of the same server, each `tool:$.path`. */
         picks: z.record(z.string(), z.array(z.string().regex(/^[^:]+:\$/, { error: "must look like tool:$.path" }))),
         writes: z.array(write),
+        /** The arguments that name a git repository on this machine and a revision in it. */
+        revision: z.strictObject({ repository: z.string().min(1), argument: z.string().min(1) }),
         /** Argument to the name of the file that it goes into, such as `{path}`. Default: every `file:` in `writes`. */
         files: z.record(z.string(), z.string().min(1)),
         /** The arguments of a payment, for standing rules. An outsider may also pick those in `picked`. */
@@ -131,6 +135,8 @@ export const toolLabelSchema = z
         embedded: z.boolean(),
         /** Code to a pattern that is anchored at the start of the text. A match is an error, with or without `isError`. */
         errors: z.record(z.string().regex(/^[A-Z][A-Z0-9_]*$/, { error: "must be a code like NOT_FOUND" }), pattern),
+        /** The server sets `isError` on every failure, so `errors` is not matched against any other result. */
+        setsIsError: z.boolean(),
         /** `true`: whatever is not an error is a success. Or the pattern that the text of a success starts with. */
         ok: z.union([z.literal(true), pattern]),
         /** A word for the planner, to the pattern that the text starts with. */
@@ -159,7 +165,12 @@ export const toolLabelSchema = z
         /** Parts that are each about one resource inside `reads`, and take only its marks. */
         parts: z.array(z.strictObject({ each: jsonPath, reads: z.string().min(1) })),
         /** For a text about files inside `reads`: the lines that start a section, and the names in such a line. */
-        sections: z.strictObject({ start: pattern, names: pattern, after: z.int().nonnegative().optional() }),
+        sections: z.strictObject({
+          start: pattern,
+          names: pattern,
+          after: z.int().nonnegative().optional(),
+          unless: pattern.optional(),
+        }),
       })
       .partial(),
     cases: z.array(labelCase),

@@ -53,7 +53,7 @@ export function makePerson(backend: Backend, id: string, handleDays: number): Pe
     contexts: makeContexts(part("context"), part("swept"), backend.hasLostData),
     permits: sealPermits(part),
     insiders: makeInsiders(part("insiders")),
-    resources: makeResources(part("resource")),
+    resources: makeResources(part("resource"), part("own")),
     notices: makeNotices(part("notice"), vault),
     records: part("own"),
   };

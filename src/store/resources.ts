@@ -1,33 +1,34 @@
 import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../core/label.ts";
+import { isInside, keyOf, keysAround } from "../core/marks.ts";
 import type { Records } from "./backend.ts";
+import { takeLease, type Lease } from "./leases.ts";
 import type { Mark, Resources } from "./types.ts";
 
-/** Keys have a size limit. A longer name is marked at a folder above it, which covers more and never less. */
-const MAX_KEY = 500;
-
-function keyOf(resource: string): string {
-  // Some file systems and services ignore case or Unicode form, so names that differ only in those share a mark.
-  const key = JSON.stringify(resource.normalize("NFC").toLowerCase()).slice(1, -1).replace(/\/+$/, "");
-  if (key.length <= MAX_KEY) return key;
-  const cut = key.lastIndexOf("/", MAX_KEY);
-  return key.slice(0, cut > 0 ? cut : MAX_KEY);
+declare module "./types.ts" {
+  interface Resources {
+    /** The marks on these resources, on what contains them and on what they contain. */
+    near(resources: readonly string[]): Promise<Mark[]>;
+    /** Waits until no earlier write to any of these resources is under way, in any process. */
+    lease(resources: readonly string[], signal?: AbortSignal): Promise<Lease>;
+  }
 }
 
 /** How many of a resource's latest untrusted writes the person can read. */
 const MAX_WRITTEN = 10;
 
-export function makeResources(records: Records): Resources {
-  async function near(resource: string): Promise<Mark[]> {
-    const key = keyOf(resource);
-    const around = key.split("/").map((_name, depth, names) => names.slice(0, depth + 1).join("/"));
-    const outer = await Promise.all(around.map((name) => records.get<Mark>(name)));
-    const inner = (await records.list<Mark>(`${key}/`)).map(({ value }) => value);
-    return [...outer, ...inner].flatMap((mark) => mark ?? []);
+export function makeResources(records: Records, leases: Records): Resources {
+  async function near(resources: readonly string[]): Promise<Mark[]> {
+    const keys = [...new Set(resources.map(keyOf))];
+    const [outer, inner] = await Promise.all([
+      Promise.all([...new Set(keys.flatMap(keysAround))].map((key) => records.get<Mark>(key))),
+      Promise.all(keys.map((key) => records.list<Mark>(`${key}/`))),
+    ]);
+    return [...outer.flatMap((mark) => mark ?? []), ...inner.flat().map(({ value }) => value)];
   }
 
   async function within(resource: string) {
     const key = keyOf(resource);
-    return (await records.list<Mark>(key)).filter((it) => `${it.key}/`.startsWith(`${key}/`));
+    return (await records.list<Mark>(key)).filter((it) => isInside(it.key, key));
   }
 
   return {
@@ -45,8 +46,10 @@ export function makeResources(records: Records): Resources {
         };
       });
     },
-    labelOf: async (resource) => joinAll((await near(resource)).map(({ label }) => label)),
-    labelOfNames: async (resource) => joinAll((await near(resource)).map(({ names }) => names)),
+    labelOf: async (resource) => joinAll((await near([resource])).map(({ label }) => label)),
+    labelOfNames: async (resource) => joinAll((await near([resource])).map(({ names }) => names)),
+    near,
+    lease: (resources, signal) => takeLease(leases, resources, signal),
     labelOfAll: async (start) => joinAll((await records.list<Mark>(keyOf(start))).map(({ value }) => value.label)),
     list: async () => (await records.list<Mark>("")).map(({ value }) => value),
     within: async (resource) => (await within(resource)).map(({ value }) => value),

@@ -118,11 +118,11 @@ test("no spelling of a file's name lets the browser save a page without a mark",
   place.configure({ mcpServers: { web: { ...place.canned("web", tools), pack: "playwright", prefix: false } } });
   const { call } = await connect(place);
   for (const tool of Object.keys(tools)) {
-    for (const filename of ["a.md", "./a.md", "../a.md", "b/../a.md", "b/./a.md", place.path("a.md"), "a\nb"])
+    for (const filename of ["a.md", "a.png", "./a.md", "../a.md", "b/../a.md", "b/./a.md", place.path("a.md"), "a\nb"])
       expect((await call(tool, { filename })).code, filename).toBe("DENIED_BY_LABEL");
   }
-  await call("browser_take_screenshot", { filename: "a.png" });
-  expect(place.reached("web")).toEqual([{ name: "browser_take_screenshot", args: { filename: "a.png" } }]);
+  await call("browser_take_screenshot", {});
+  expect(place.reached("web")).toEqual([{ name: "browser_take_screenshot", args: {} }]);
 });
 
 test("a file that is copied by its result's handle keeps every byte, also after a restart", async () => {

@@ -18,6 +18,7 @@ import {
 } from "../label.ts";
 import { isLong, nearest } from "../json/long.ts";
 import { gatherRows } from "../rows.ts";
+import { hasNoFreeText } from "./checked.ts";
 import type { Shape } from "./shape.ts";
 import type { FieldLabel, OutputLabel } from "../tool-label.ts";
 import type { LabelTree } from "../value.ts";
@@ -30,6 +31,8 @@ export interface Labelling {
   readonly args: JsonObject;
   /** The join of the arguments' labels. */
   readonly inputs: Label;
+  /** The mark that whatever is better than untrusted takes, unless a schema leaves no room for text in it. */
+  readonly onFreeText?: Label;
   /** Outsiders could write the delimiter that this data was split on, and so forge a whole record. */
   readonly forgeable: boolean;
   /** The worst that has been written to this server through the proxy. Without it, `trustedIf` has no effect. */
@@ -43,6 +46,8 @@ interface Claim {
   readonly confidentiality: Confidentiality;
   readonly readers: readonly string[];
   readonly isField: boolean;
+  /** It is exempt from `onFreeText`. */
+  readonly isChecked?: boolean;
   /** Those made from it so far. */
   readonly derived: Record<string, Claim>;
   /** The label that the rest makes. Siblings share it. */
@@ -93,9 +98,9 @@ const LONG_LIST = 128;
 
 /** Labels an upstream's data. It yields wherever it can pause. */
 export function* labelResult(data: Json, how: Labelling): Generator<void, LabelTree> {
-  const { output, inputs } = how;
+  const { output, inputs, onFreeText = TRUSTED } = how;
   const sources = [how.source];
-  const mixed = isMixed(output, inputs);
+  const mixed = isMixed(output, join(inputs, onFreeText));
   /** Gives the labels of a long list that is not inside another. */
   let ofLongList: ((work: () => Generator<void, LabelTree>) => LabelTree) | undefined;
 
@@ -106,12 +111,17 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
       sources,
     };
     // Tools echo their arguments. A field that is better than untrusted is the label's promise that they do not here.
-    return {
-      ...parts,
-      derived: {},
-      label: join(stated, parts.isField && parts.integrity !== "untrusted" ? pickedBy(inputs) : inputs),
-    };
+    const label = join(stated, parts.isField && parts.integrity !== "untrusted" ? pickedBy(inputs) : inputs);
+    const isFreeText = parts.integrity !== "untrusted" && !parts.isChecked;
+    return { ...parts, derived: {}, label: isFreeText ? join(label, onFreeText) : label };
   }
+
+  const asChecked = (from: Claim, isChecked: boolean): Claim =>
+    (from.derived[String(isChecked)] ??= claim({ ...from, isChecked }));
+
+  /** A field that only `trustedIf` trusts has a mark of its own, which every write to the server leaves. */
+  const isExempt = ({ integrity, schema }: FieldLabel, value: Json): boolean =>
+    integrity === "untrusted" || hasNoFreeText(schema, value);
 
   function derive(from: Claim, integrity: Integrity, confidentiality = from.confidentiality): Claim {
     return (from.derived[integrity + confidentiality] ??= claim({
@@ -153,8 +163,16 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
     if (fields.length > 0) {
       const stated = present(fields.map((field) => field.confidentiality));
       const integrity = fields.map((field) => integrityOf(field, value, record)).reduce(worse);
-      return derive(here, integrity, stated.includes("private") ? "private" : stated[0]);
+      const ofField = derive(here, integrity, stated.includes("private") ? "private" : stated[0]);
+      return onFreeText === TRUSTED
+        ? ofField
+        : asChecked(
+            ofField,
+            fields.every((it) => isExempt(it, value)),
+          );
     }
+    const isTypedNumber = ["number", "boolean"].includes(typeof value) && shapes.some(({ types }) => types);
+    if (isTypedNumber && onFreeText !== TRUSTED && !shapes.some(({ expects }) => expects)) return asChecked(here, true);
     const type = isList(value) ? "list" : isObject(value) ? "object" : "leaf";
     return shapes.some(({ expects }) => expects && expects !== type) ? derive(here, "untrusted") : here;
   }

@@ -2,13 +2,13 @@
 import { channelLabel, type Channel } from "../../policy/labels.ts";
 import type { Config } from "../../policy/schema.ts";
 import { asText, type JsonObject } from "../../core/json/json.ts";
-import { isUntrusted, join, UNKNOWN, withIntegrity, type Label } from "../../core/label.ts";
+import { isUntrusted, joinAll, UNKNOWN, withIntegrity, type Label } from "../../core/label.ts";
 import type { ToolLabel } from "../../core/tool-label.ts";
-import { joinedWith, labelled, type Args, type Labelled } from "../../core/value.ts";
+import { labelled, type Args, type Labelled } from "../../core/value.ts";
 import { UpstreamError, type Upstreams } from "../upstream-types.ts";
 import type { UriOwners } from "./uri-owners.ts";
 import { keepSource } from "../result/keep-source.ts";
-import { fileAt } from "../marks/leave.ts";
+import { fileAt } from "../marks/places.ts";
 import type { Pass } from "../send.ts";
 import type { Preparer } from "../resolve/prepare.ts";
 import type { ServerLabels } from "./server-labels.ts";
@@ -79,20 +79,16 @@ export function makeChannels({ config, upstreams, serverLabels, uriOwners, prepa
         method,
         args,
         label: isDenied ? { ...READ, denied: true } : READ,
-        expected: UNKNOWN,
-        labelled(reply, { passed }) {
-          const label = join(channelLabel(config, server, channel), passed);
-          if (!(reply instanceof UpstreamError)) return { data: labelled(reply, label) };
-          const body = reply.unsafeBody;
-          trace.error = "UPSTREAM_ERROR";
-          return { data: labelled(body as JsonObject, withIntegrity(label, "untrusted")), errorCode: body.code };
-        },
-        async withMarks(result) {
+        expected: async () => UNKNOWN,
+        async labelled(reply, { passed }) {
           const mark = await (await serverLabels.marksAt(server))(uri);
-          const data = joinedWith(result.data, mark);
-          trace.result = data.labels.label;
-          uriOwners.note(server, data.value, data.labels.label, uri);
-          return { ...result, data, mark };
+          const stated = joinAll([channelLabel(config, server, channel), passed, mark]);
+          const error = reply instanceof UpstreamError ? reply.unsafeBody : undefined;
+          const label = error ? withIntegrity(stated, "untrusted") : stated;
+          const data = labelled((error ?? reply) as JsonObject, label);
+          Object.assign(trace, { result: label }, error && { error: "UPSTREAM_ERROR" });
+          uriOwners.note(server, data.value, label, uri);
+          return { data, mark, ...(error && { errorCode: error.code }) };
         },
         async attribute(result, _scope, passed) {
           const isSource = method === "resources/read" && !trace.error && isUntrusted(result.data.labels.label);

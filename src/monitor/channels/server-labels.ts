@@ -2,11 +2,13 @@
 import { channelLabel, findLabel, withDefaults, type Channel } from "../../policy/labels.ts";
 import type { Config } from "../../policy/schema.ts";
 import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
+import { indexOf, wholeServer } from "../../core/marks.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { labelled } from "../../core/value.ts";
 import type { Resources } from "../../store/types.ts";
 import type { Relay, ToolDefinition, Upstreams } from "../upstream-types.ts";
-import { fileAt, marksOn, serverMark } from "../marks/leave.ts";
+import { fileAt } from "../marks/places.ts";
+import { makePages } from "../result/pages.ts";
 import type { Cleared } from "../send.ts";
 import type { ClientRelay } from "../types.ts";
 
@@ -14,6 +16,7 @@ const CHANNELS: readonly Channel[] = ["resources", "prompts"];
 
 export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Resources) {
   const sent = new Map<string, Label>();
+  const pages = new Map<string, ReturnType<typeof makePages>>();
   const stateOf = (server: string) => upstreams.servers().find(({ name }) => name === server);
 
   /** Of every tool that the server has or had, served or not. */
@@ -31,7 +34,7 @@ export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Re
     const stems = new Set(writes.map((it) => (typeof it === "string" ? it : it.resource).replace(/\{.*/s, "")));
     if (!files) stems.delete("file:");
     const below = await Promise.all([...stems].map((stem) => marks.labelOfAll(stem)));
-    return joinAll([await marks.labelOf(serverMark(server)), ...below]);
+    return joinAll([await marks.labelOf(wholeServer(server)), ...below]);
   }
 
   /** The worst that the server could return, or has been sent and could echo. */
@@ -57,13 +60,21 @@ export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Re
     /** All that this run of the proxy has sent the server. */
     sentTo: (server: string): Label => sent.get(server) ?? TRUSTED,
 
+    /** Where this run of the proxy has sent the server's browser. */
+    pagesOf(server: string) {
+      const known = pages.get(server) ?? makePages();
+      pages.set(server, known);
+      return known;
+    },
+
     /** Gives the marks that apply to a resource or a prompt of this server, by its URI if it has one. */
     async marksAt(server: string): Promise<(uri?: string) => Promise<Label>> {
       const [ofAll, ofOthers] = await Promise.all([marksWithin(server), marksWithin(server, { files: false })]);
       return async (uri) => {
         if (uri === undefined) return ofAll;
         const file = fileAt(uri);
-        const own = await marksOn(marks, file === undefined ? [uri] : [uri, `file:${file}`]);
+        const names = file === undefined ? [uri] : [uri, `file:${file}`];
+        const own = indexOf(await marks.near(names)).on(names);
         return joinAll([own, file === undefined ? ofAll : ofOthers]);
       };
     },

@@ -1,14 +1,12 @@
 // Where outsiders can write a listing's delimiter, they can add an item that is not among the things listed.
-import type { ParseRule } from "../../policy/label-schema.ts";
 import { mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
 import { valuesAt } from "../../core/json/template.ts";
+import { isForgeable } from "../../core/result/rules.ts";
 import type { ToolLabel } from "../../core/tool-label.ts";
 import { partsOf, type Labelled, type Origin } from "../../core/value.ts";
 import { isWithin } from "../../policy/paths.ts";
 import type { Prepared } from "./prepare.ts";
 import type { ServedTool } from "../types.ts";
-
-export const isForgeable = (rule?: ParseRule): boolean => rule !== undefined && (rule.forgeable ?? rule.as !== "json");
 
 /** What a forgeable listing was a listing of. `real` holds the call's arguments, with real paths. */
 export function listedFolders({ written }: ServedTool, real: JsonObject): Pick<Origin, "folders"> {

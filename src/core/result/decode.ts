@@ -1,7 +1,17 @@
-import { patternOf } from "../../policy/patterns.ts";
-import type { ParseRule, WrittenLabel } from "../../policy/label-schema.ts";
-import { isList, isObject, isTooDeep, parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
-import { selectAll } from "../../core/json/jsonpath.ts";
+// Finds the data, and any error, in what a tool returned.
+import {
+  isList,
+  isObject,
+  isText as isPlainText,
+  isTooDeep,
+  parseJson,
+  wrapperKey,
+  type Json,
+  type JsonObject,
+} from "../json/json.ts";
+import { selectAll } from "../json/jsonpath.ts";
+import { patternOf } from "../text/patterns.ts";
+import type { ParseRule, ReplyRules } from "./rules.ts";
 
 /** An error's code is told from its start. */
 const ERROR_PREFIX = 4096;
@@ -43,8 +53,23 @@ export function firstMatch(patterns: Readonly<Record<string, string>> = {}, resu
   return all.find(([, pattern]) => patternOf(pattern).matcher(start).lookingAt())?.[0];
 }
 
-export const errorCode = ({ output }: WrittenLabel, result: JsonObject): string | undefined =>
-  firstMatch(output?.errors, result) ?? (result["isError"] ? "UPSTREAM_ERROR" : undefined);
+/** Where the server flags its failures, a text that only looks like one, such as a log file, is content. */
+export function errorCode({ errors, setsIsError }: ReplyRules, result: JsonObject): string | undefined {
+  if (result["isError"]) return firstMatch(errors, result) ?? "UPSTREAM_ERROR";
+  return setsIsError ? undefined : firstMatch(errors, result);
+}
+
+/** The data is `structuredContent`, else the text, parsed when it is JSON. */
+export function dataIn(result: JsonObject): { value: Json; text?: string } {
+  const [structured, text] = [result["structuredContent"], textIn(result)];
+  // Many servers only wrap their text, as `{ content }` or `{ result }`. A copy of a file must not hold the wrapper.
+  if (structured !== undefined)
+    return { value: structured, ...(wrapperKey(structured, text) !== undefined && { text }) };
+  const value = jsonIn(text) ?? text;
+  // A number that does not survive parsing, such as a long id, stays as it was written.
+  if (typeof value === "number" && String(value) !== text.trim()) return { value: text };
+  return typeof value === "string" ? { value: isPlainText(value) ? value : text } : { value, text };
+}
 
 function* records(rule: ParseRule, text: string): Generator<void, Json | undefined> {
   const names = groupNames(rule);

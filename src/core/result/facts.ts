@@ -1,14 +1,14 @@
 // What a label can tell of a result without showing its text: how the call ended, and what it only repeats.
-import type { WrittenLabel } from "../../policy/label-schema.ts";
-import type { JsonObject } from "../../core/json/json.ts";
-import { join, joinAll, withIntegrity, type Label } from "../../core/label.ts";
-import { changedAt, partsAt, type Change } from "../../core/parts.ts";
-import { worstOf } from "../../core/result/fields.ts";
-import type { OutputLabel } from "../../core/tool-label.ts";
-import { joinedWith, labelled, labelOf, objectOf, type Args, type Labelled } from "../../core/value.ts";
-import { patternOf } from "../../policy/patterns.ts";
+import type { JsonObject } from "../json/json.ts";
+import { join, joinAll, withIntegrity, type Label } from "../label.ts";
+import { changedAt, partsAt, type Change } from "../parts.ts";
+import { patternOf } from "../text/patterns.ts";
+import type { OutputLabel } from "../tool-label.ts";
+import { joinedWith, labelled, labelOf, objectOf, type Labelled } from "../value.ts";
 import { firstMatch, textIn } from "./decode.ts";
-import type { Facts } from "../types.ts";
+import { worstOf } from "./fields.ts";
+import type { ReplyRules } from "./rules.ts";
+import type { Facts, SentCall } from "./types.ts";
 
 /** A page's trailer is told from this much of its end. */
 const TRAILER = 1024;
@@ -21,7 +21,7 @@ function cutIn({ pattern, argument }: { pattern: string; argument: string }, tex
 }
 
 /** For a result that is not an error. */
-export function factsIn({ output: { ok, statuses, cut } = {} }: WrittenLabel, result: JsonObject): Facts {
+export function factsIn({ ok, statuses, cut }: ReplyRules, result: JsonObject): Facts {
   const status = firstMatch(statuses, result);
   return {
     ...(ok === true && { ok: "implied" }),
@@ -36,14 +36,14 @@ export function factsIn({ output: { ok, statuses, cut } = {} }: WrittenLabel, re
  * argument takes the place of what the server sent. A list of them can only give back the label that the result would have
  * had without the other arguments.
  */
-export function withEchoes(data: Labelled, written: WrittenLabel, output: OutputLabel, args: Args, control: Label) {
+export function withEchoes(data: Labelled, { rules, args, control }: SentCall, output: OutputLabel, onFreeText: Label) {
   const around = join(control, withIntegrity(worstOf(output), "trusted"));
-  const changes = Object.entries(written.output?.echoes ?? {}).flatMap(([path, argument]): Change[] => {
+  const changes = Object.entries(rules.echoes ?? {}).flatMap(([path, argument]): Change[] => {
     const sent = partsAt(objectOf(args), `$.${argument}`).map((it) => joinedWith(it, around));
     const [first] = sent;
     if (!first) return [];
     if (!argument.includes("*")) return [{ path, to: () => ({ value: first.value, labels: first.labels }) }];
-    const label = join(worstOf(output), joinAll(sent.map((it) => labelOf(it.labels))));
+    const label = joinAll([worstOf(output), onFreeText, ...sent.map((it) => labelOf(it.labels))]);
     return [{ path, to: ({ value }) => labelled(value, label) }];
   });
   return changes.length > 0 ? changedAt(data, changes) : data;

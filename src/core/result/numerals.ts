@@ -1,5 +1,5 @@
 // Many servers write a number as text, such as "1810.0". A field that wants a number takes one in plain digits.
-import type { Json, JsonObject } from "../../core/json/json.ts";
+import type { Json, JsonObject } from "../json/json.ts";
 
 /** No more digits than a double holds, so that the text says nothing that the number does not, but for trailing zeros. */
 const NUMERAL = /^(?=.{1,16}$)-?(0|[1-9]\d*)(\.\d+)?$/;
