@@ -3,7 +3,17 @@ import { built, TRUSTED, type Label } from "./label.ts";
 import { linksOf } from "./text/own-links.ts";
 import { entriesOf } from "./parts.ts";
 import { Refusal } from "./refusal.ts";
-import { labelled, labelOf, listOf, objectOf, partOf, type Args, type Labelled, type Span } from "./value.ts";
+import {
+  isAsItCame,
+  labelled,
+  labelOf,
+  listOf,
+  objectOf,
+  partOf,
+  type Args,
+  type Labelled,
+  type Span,
+} from "./value.ts";
 import { words, type Words } from "./for-planner.ts";
 import { fromRequest, fromSetup } from "./known-words.ts";
 
@@ -129,7 +139,12 @@ export function concat(pieces: readonly (string | Labelled)[], write = textOf): 
     const from = value.length;
     value += typeof piece === "string" ? piece : write(piece);
     if (typeof piece === "string") continue;
-    const span = { from, to: value.length, label: labelOf(piece.labels) };
+    const span: Span = {
+      from,
+      to: value.length,
+      label: labelOf(piece.labels),
+      ...(isAsItCame(piece.labels) && { isUnchanged: true }),
+    };
     parts.push(span.label);
     // The text of a list or an object is itself put together from parts.
     if (typeof piece.value === "object" && piece.value !== null) parts.push(span.label);

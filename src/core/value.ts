@@ -17,6 +17,8 @@ export interface Span {
   readonly from: number;
   readonly to: number;
   readonly label: Label;
+  /** It is one upstream value as it came. The store does not keep this. */
+  readonly isUnchanged?: true;
 }
 
 /** The labels of a list's items: an array, or `Rows` for a long list. */
@@ -86,6 +88,9 @@ export function labelOf({ label, keys, items }: LabelTree): Label {
   for (const part of keys?.values() ?? items ?? []) if (part !== last) all = join(all, labelOf((last = part)));
   return all;
 }
+
+/** Whether a value stands as a server returned it. */
+export const isAsItCame = (labels: LabelTree): boolean => labels.origin !== undefined && !labelOf(labels).byAgent;
 
 /** One key or item of a value, with its labels; undefined where there is none. */
 export function partOf({ value, labels }: Labelled, step: string | number): Labelled | undefined {

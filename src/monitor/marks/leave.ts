@@ -2,6 +2,7 @@
 import { own, stringsIn } from "../../core/json/json.ts";
 import { isUntrusted, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
 import { indexOf, ownRecords, restOfPack, wholeServer } from "../../core/marks.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { asTrusted, isUnmodified } from "../../core/result/label.ts";
 import { linksIn } from "../../core/text/links.ts";
@@ -51,8 +52,36 @@ function savesModelsLink(tool: ToolLabel, { args, control }: Cleared): boolean {
   return written.some(({ value }) => stringsIn(value).some((text) => linksIn(text).length > 0));
 }
 
+/** What a move takes its content from, and the label that the content has before any mark. */
+function sourceOf(
+  { config, preparer }: Marker,
+  tool: ServedTool,
+  call: Prepared,
+  { from }: Write,
+): { read: string[]; label: Label } {
+  if (!from) return { read: [], label: TRUSTED };
+  const { written, label, marked, origins } = preparer.prepareRead(tool, from, call);
+  const output = areTrusted(config, sourcesOf(label.output, origins)) ? asTrusted(label.output) : label.output;
+  return { read: namedBy(written.output?.reads, marked), label: worstOf(output) };
+}
+
+/** The same with its marks: what reading the source would give now. */
+async function carriedBy(marker: Marker, tool: ServedTool, call: Prepared, write: Write) {
+  const source = sourceOf(marker, tool, call, write);
+  const read = source.read.flatMap(withLinksFollowed);
+  return { read, carried: join(source.label, indexOf(await marker.person.resources.near(read)).on(read)) };
+}
+
+/** Whether a move or a download would put untrusted text in a file that is not inert. */
+export async function bringsUntrusted(marker: Marker, tool: ServedTool, call: Prepared): Promise<boolean> {
+  const writes = call.mayRun ? (tool.written.input?.writes ?? []).filter((it) => typeof it !== "string") : [];
+  const all = await Promise.all(writes.map((write) => carriedBy(marker, tool, call, write)));
+  return all.some(({ carried }) => isUntrusted(carried));
+}
+
 /** Plans a call's marks, and throws a `Refusal` if they could not be left. Undefined for a call that writes nothing. */
-export function planMarks({ config, person, preparer }: Marker, tool: ServedTool, call: Prepared) {
+export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
+  const { config, person, preparer } = marker;
   const { resources, vault } = person;
   const isPrivileged = call.label.access === "privileged";
   const placed = placeWrites(preparer, tool.written, call);
@@ -64,18 +93,8 @@ export function planMarks({ config, person, preparer }: Marker, tool: ServedTool
     for (const place of places) await resources.mark(place, label, { names, written });
   }
 
-  /** What a move takes its content from, and the label that the content has before any mark. */
-  function sourceOf({ from }: Write): { read: string[]; label: Label } {
-    if (!from) return { read: [], label: TRUSTED };
-    const { written, label, marked, origins } = preparer.prepareRead(tool, from, call);
-    const output = areTrusted(config, sourcesOf(label.output, origins)) ? asTrusted(label.output) : label.output;
-    return { read: namedBy(written.output?.reads, marked), label: worstOf(output) };
-  }
-
   async function markPlaced({ write, resources: places, narrow }: Placed, cleared: Cleared): Promise<void> {
-    const source = sourceOf(write);
-    const read = source.read.flatMap(withLinksFollowed);
-    const carried = join(source.label, indexOf(await resources.near(read)).on(read));
+    const { read, carried } = await carriedBy(marker, tool, call, write);
     // A lone file brings no name along, and a folder brings many.
     const isLoneFile = read.length > 0 && read.every((it) => isPlainFile(pathOf(it) ?? ""));
     const args = narrow(cleared.args);
@@ -114,9 +133,17 @@ export function planMarks({ config, person, preparer }: Marker, tool: ServedTool
 
   /** INVARIANT: a move reads its source's marks in its turn, so no write to the source comes between that and the move. */
   return async function leaveMarks(cleared: Cleared, signal?: AbortSignal): Promise<Lease | undefined> {
-    const touched = placed.flatMap((it) => [...it.resources, ...sourceOf(it.write).read]);
+    const touched = placed.flatMap((it) => [...it.resources, ...sourceOf(marker, tool, call, it.write).read]);
     const lease = touched.length > 0 ? await resources.lease(touched.flatMap(withLinksFollowed), signal) : undefined;
     try {
+      // The gate read the source's marks before this turn began.
+      if (call.mayRun && !call.label.bringsUntrusted && (await bringsUntrusted(marker, tool, call))) {
+        throw new Refusal(
+          "SOURCE_CHANGED",
+          "The source was written to meanwhile, so nothing was moved.",
+          "Call again.",
+        );
+      }
       await markAll(cleared);
     } catch (error) {
       await lease?.end();

@@ -1,7 +1,7 @@
 // JavaScript's conversions between kinds of value, with their labels.
 import { MAX_DEPTH } from "../../core/json/json.ts";
 import { digitsOf, isLong, nearest } from "../../core/json/long.ts";
-import type { Span } from "../../core/value.ts";
+import { isAsItCame, type Span } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "./budget.ts";
 import { typeError } from "./errors.ts";
 import { makeList, type Machine } from "./machine.ts";
@@ -78,8 +78,11 @@ export function concat(m: Machine, parts: readonly Value<string>[]): Value<strin
     m.budget.allowText(from + raw.length);
     text += raw;
     const inner = via === CLEAN ? note?.labels.spans : undefined;
-    if (inner) for (const span of inner) spans.push({ from: from + span.from, to: from + span.to, label: span.label });
-    else if (taint !== CLEAN && raw !== "") spans.push({ from, to: text.length, label: taint });
+    if (inner) for (const span of inner) spans.push({ ...span, from: from + span.from, to: from + span.to });
+    else if (taint !== CLEAN && raw !== "") {
+      const isUnchanged = via === CLEAN && note?.value === raw && isAsItCame(note.labels);
+      spans.push({ from, to: text.length, label: taint, ...(isUnchanged && { isUnchanged }) });
+    }
   }
   const label = built(
     m.flow.pc,
