@@ -6,7 +6,8 @@ import { configSchema } from "../../src/policy/schema.ts";
 import { plainArgs } from "../../src/core/value.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
-import { detailOf, noticeText, questionFor, ruleKey } from "../../src/explain/question.ts";
+import { detailOf, noticeText, questionFor } from "../../src/explain/question.ts";
+import { findingKey } from "../../src/core/allowances/allowance.ts";
 import type { AuditEntry } from "../../src/monitor/types.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
@@ -60,7 +61,7 @@ export async function openSite(suite: Suite, url: string, model?: ModelConfig, s
         const except = approval.calls ? answers.filter((it) => it.decision === "deny").map((it) => it.number) : [];
         const choice = decision === "trust" && approval.choices.includes("vouch") ? "vouch" : decision;
         await answerApproval({ person, audit: () => {} }, approval, choice, { except, read, confirm });
-        prompts.push({ tool, rules: findings.map(ruleKey), decision });
+        prompts.push({ tool, rules: findings.map(findingKey), decision });
       }
       return prompts;
     },

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import type { Audit } from "../monitor/types.ts";
-import { listGrants, revokeGrant } from "../monitor/questions/inbox.ts";
+import { listGrants, revoke } from "../monitor/questions/allowances.ts";
 import { newId } from "../store/ids.ts";
 import type { ContextKey, Person } from "../store/types.ts";
 import { listHealth } from "../store/servers/health.ts";
@@ -52,7 +52,7 @@ export function stateRoutes(audit: Audit, activity: Activity) {
     .post("/grants/revoke", async (c) => {
       const [{ person }, { id }] = [c.var, await bodyOf(c, byId)];
       const grant = (await listGrants(person)).find((it) => it.id === id);
-      if (!grant || !(await revokeGrant(person, id))) return gone("That grant is used up or has expired.");
+      if (!grant || !(await revoke(person, grant))) return gone("That grant is used up or has expired.");
       return c.json(log(person, "revoke_grant", grant.context, id));
     })
     .post("/insiders/remove", async (c) => {

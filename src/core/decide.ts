@@ -1,45 +1,166 @@
-import type { Call, Decision, Finding } from "./decision.ts";
-import { RULES, type RuleCode } from "./rules/rules.ts";
-import { untrustedTextIn } from "./rules/untrusted-text.ts";
+// The one place where a call is allowed, asked about or denied, whoever makes it.
+import { applies, confirmationOf, passes, type Allowance } from "./allowances/allowance.ts";
+import { fromConfig, paymentIn, visits } from "./allowances/from-config.ts";
+import { gainedBy, isStep, stepsTaken } from "./allowances/steps.ts";
+import { holds, type Lasting, type Spends } from "./chat-state.ts";
+import type { Call, Decision, Finding, Judged, Snapshot } from "./decision.ts";
+import { unsafeCleared } from "./doubts.ts";
+import { labelsOfFigures } from "./figures.ts";
+import { mapValues } from "./json/json.ts";
+import type { Label } from "./label.ts";
+import { hasLapsed, isOpen, meet, type Meeting, type QuestionState } from "./question-life.ts";
+import { controlOf } from "./rules/control.ts";
+import { findingsOf } from "./rules/findings.ts";
+import { RULES } from "./rules/rules.ts";
+import { isOutward } from "./tool-label.ts";
+import { joinedWith, mapLabels, plainArgs, type Args } from "./value.ts";
 
-const CODES = Object.keys(RULES) as RuleCode[];
+/** Binds a question to one tool with exact arguments. */
+export const digestOfCall = ({ name, target, args }: Call, digest: Snapshot["digest"]): string =>
+  digest([name, target ?? null, plainArgs(args)]);
 
-const deny = (rule: RuleCode): Decision => ({ verdict: "deny", findings: [{ rule }] });
+/** Nobody is asked on a sub-agent's behalf: it has read the text that would be doing the asking. */
+const mayAsk = ({ caller, unattended }: Call): boolean => caller !== "agent" && !unattended;
 
-const MAX_LISTED = 50;
-
-/** The count that stands for the rest is no party, so nobody is offered to add hosts that they have not seen. */
-function listed(hosts: readonly string[]): string[] {
-  const all = [...new Set(hosts)];
-  return all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `and ${all.length - MAX_LISTED} more`] : all;
+/** An argument that holds a private number which the planner was shown takes that number's label. */
+function withFigures({ args, tool, caller }: Call, { figures }: Snapshot): Args {
+  if (figures.length === 0 || !isOutward(tool) || caller === "agent") return args;
+  const labels = labelsOfFigures(Object.values(args), figures);
+  return Object.fromEntries(Object.entries(args).map(([name, arg], at) => [name, joinedWith(arg, labels[at])]));
 }
 
-const onCall = (call: Call, denies: true | undefined): Finding[] =>
-  CODES.flatMap((rule) => {
-    const entry = RULES[rule];
-    return entry.on === "call" && entry.denies === denies ? entry.test(call).map((fault) => ({ rule, ...fault })) : [];
-  });
+/** What is due to endorsed sources alone counts as trusted. Gives the same call if nothing in it is. */
+function withEndorsements(call: Judged, sources: readonly string[]): Judged {
+  if (sources.length === 0) return call;
+  const { context, conditions, committed, args } = call;
+  let isChanged = false;
+  function cleared(label: Label): Label {
+    const made = unsafeCleared(label, sources);
+    isChanged ||= made !== label;
+    return made;
+  }
+  const endorsed = {
+    ...call,
+    context: cleared(context),
+    conditions: conditions && cleared(conditions),
+    committed: committed && { ...committed, context: cleared(committed.context) },
+    args: mapValues(args, (arg) => ({ ...arg, labels: mapLabels(arg.labels, cleared) })),
+  };
+  return isChanged ? endorsed : call;
+}
 
-const onText = (call: Call): Finding[] =>
-  Object.entries(call.args).flatMap(([argument, arg]) => {
-    const text = untrustedTextIn(call, argument, arg);
-    return CODES.flatMap((rule) => {
-      const entry = RULES[rule];
-      const hosts = text && entry.on === "text" ? entry.test(call, text) : [];
-      return hosts.length > 0 ? [{ rule, argument, parties: listed(hosts) }] : [];
-    });
-  });
+/** What chose the call's arguments. A committed step's old control counts only if it fixed all of them. */
+function controlOfAll(call: Judged): Label {
+  const { committed, args } = call;
+  const isAllFixed = committed?.free.length === 0 && Object.keys(args).every((name) => committed.fixed.includes(name));
+  return controlOf(isAllFixed ? call : { ...call, committed: undefined });
+}
 
-/** Decides every call, whoever makes it. The findings that deny come first. */
-export function decide(call: Call): Decision {
+interface Passing {
+  /** The findings that no unlimited allowance passes. */
+  readonly open: readonly Finding[];
+  /** INVARIANT: one counted allowance passes all of those, or none is spent and the person is shown them all. */
+  readonly counted?: Allowance | undefined;
+  readonly unlimited?: Allowance | undefined;
+}
+
+function passing(findings: readonly Finding[], allowances: readonly Allowance[]): Passing {
+  const unlimited = allowances.filter((it) => it.uses === undefined && findings.some((found) => passes(it, found)));
+  const open = findings.filter((found) => !unlimited.some((it) => passes(it, found)));
+  const counted = allowances.find((it) => open.length > 0 && open.every((found) => passes(it, found)));
+  return { open, counted, unlimited: unlimited[0] };
+}
+
+/** The earlier questions about this very call. `isInTurn`: it is the next committed step, and breaks no rule. */
+function earlierQuestions(call: Call, snapshot: Snapshot, isInTurn: boolean): Meeting & Pick<Spends, "questions"> {
+  const { chat, epoch, now } = snapshot;
+  if (!chat.questions.some(({ approval }) => approval.tool === call.name)) return { left: [] };
+  const digest = digestOfCall(call, snapshot.digest);
+  const seen = chat.questions.filter(({ approval }) => approval.digest === digest);
+  // The planner committed to this step before the question was asked, so the step runs and the question is withdrawn.
+  const isNeedless = (it: QuestionState) => isInTurn && it.state === "waiting" && it.askedAfterCommitments === epoch;
+  const live = seen.filter((it) => it.expiresAt > now && !hasLapsed(it, epoch) && !isNeedless(it));
+  const own = mayAsk(call) ? live.find((it) => isOpen(it) && it.step === call.step) : undefined;
+  const meeting = meet(live, own, epoch, now);
+  return seen.length > 0 ? { ...meeting, questions: { digest, seen, left: meeting.left } } : meeting;
+}
+
+function weigh(snapshot: Snapshot, call: Call): Decision {
+  const { context, insiders, reveal, hidePrivate, isUnexposed, chat, digest } = snapshot;
+  const isAgent = call.caller === "agent";
+  const stored = isAgent ? [] : chat.allowances.filter((it) => holds(it, snapshot));
+  const endorsed = isAgent ? [] : chat.endorsements.filter((it) => holds(it, snapshot)).map(({ source }) => source);
+  const steps = stepsTaken(stored.filter(isStep), call, digest);
+  const step = steps.at(-1);
+
+  const grants = stored.filter(({ kind }) => kind === "grant");
+  const values = stored.filter(({ kind }) => kind === "value");
+  let confirmedBy: Allowance | undefined;
+  function isConfirmed(argument: string, value: string | number): boolean {
+    const found =
+      values.length > 0 ? values.find(({ id }) => id === confirmationOf(call, argument, value, digest)) : undefined;
+    confirmedBy ??= found;
+    return found !== undefined;
+  }
+
+  const given: Judged = {
+    context,
+    insiders,
+    reveal,
+    hidePrivate,
+    isUnexposed,
+    isConfirmed,
+    committed: step && gainedBy(step, call, snapshot),
+    ...call,
+    args: withFigures(call, snapshot),
+  };
+  const judged = withEndorsements(given, endorsed);
+  const findings = findingsOf(judged);
+  const about = { judged, sent: { args: given.args, control: controlOfAll(given) } };
+  if (findings.some(({ rule }) => RULES[rule].denies)) return { verdict: "deny", findings, spends: {}, ...about };
+
+  const visit = findings.some(({ rule }) => rule === "UNTRUSTED_URL") ? [visits(judged, snapshot)] : [];
+  const persons = findings.length === 0 || isAgent ? [] : [...fromConfig(judged, snapshot), ...grants];
+  const offered = [...(step ? [step] : []), ...visit, ...persons];
+  const { open, counted, unlimited } = passing(
+    findings,
+    offered.filter((it) => applies(it, judged, snapshot)),
+  );
+  const isPassed = open.length === 0 || counted !== undefined;
+  if (!isPassed && !mayAsk(call)) return { verdict: "deny", findings: open, spends: {}, ...about };
+
+  const isInTurn = step !== undefined && (open.length === 0 || counted === step);
+  const { question, questions } = earlierQuestions(call, snapshot, isInTurn);
+  const uses = (all: readonly (Allowance & Lasting)[]) =>
+    all.map((allowance) => ({ allowance, isStored: allowance.kind !== "visits" }));
+  if (question?.is === "allowed") {
+    return { verdict: "allow", findings: [], spends: { questions, uses: uses(steps) }, question, ...about };
+  }
+  if (question || !isPassed) {
+    const verdict = question?.is === "denied" || !mayAsk(call) ? "deny" : "ask";
+    return {
+      verdict,
+      findings: open,
+      spends: { questions },
+      ifAllowed: uses(steps),
+      ...(question && { question }),
+      ...about,
+    };
+  }
+  const spends: Spends = {
+    questions,
+    uses: uses([...steps, ...[...visit, ...stored].filter((it) => it === counted && it !== step)]),
+    payment: counted?.kind === "standing_rule" ? paymentIn(judged) : undefined,
+  };
+  const by = counted ?? unlimited ?? confirmedBy ?? (judged === given ? undefined : "endorsement");
+  return { verdict: "allow", findings: [], spends, by, ...about };
+}
+
+/** Weighs every rule, allowance, endorsement and earlier question. INVARIANT: nothing changes its verdict later. */
+export function decide(snapshot: Snapshot, call: Call): Decision {
   try {
-    const denials = onCall(call, true);
-    if (denials.some(({ rule }) => rule === "DENIED_BY_LABEL")) return deny("DENIED_BY_LABEL");
-    const [first, ...rest] = [...denials, ...onCall(call, undefined), ...onText(call)];
-    if (!first) return { verdict: "allow" };
-    // Nobody is asked on a sub-agent's behalf: it has read the text that would be doing the asking.
-    return { verdict: denials.length > 0 || call.caller === "agent" ? "deny" : "ask", findings: [first, ...rest] };
+    return weigh(snapshot, call);
   } catch {
-    return deny("GATE_ERROR");
+    return { verdict: "deny", findings: [{ rule: "GATE_ERROR" }], spends: {} };
   }
 }

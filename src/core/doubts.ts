@@ -1,11 +1,11 @@
 // Which texts a value's lack of trust is due to, and what is left of it once the person has vouched for them.
 // docs/asking-less.md has the argument.
 import { controlOf } from "./rules/control.ts";
-import type { Call, Finding } from "./decision.ts";
+import type { Finding, Judged } from "./decision.ts";
 import { own } from "./json/json.ts";
 import { isAmong, isUntrusted, isWorse, join, type Integrity, type Label } from "./label.ts";
 import { Rows } from "./rows.ts";
-import { labelOf, mapLabels, type Args, type Labelled, type LabelTree } from "./value.ts";
+import { labelOf, mapLabels, type Args, type LabelTree } from "./value.ts";
 
 export type Place = readonly (string | number)[];
 
@@ -44,11 +44,6 @@ export function unsafeCleared(label: Label, vouched: readonly string[]): Label {
   return isCleared ? { integrity: "trusted", readers, sources } : label;
 }
 
-export const unsafeClearedValue = (item: Labelled, vouched: readonly string[]): Labelled => ({
-  ...item,
-  labels: mapLabels(item.labels, (label) => unsafeCleared(label, vouched)),
-});
-
 function doubtsWorseThan(accepted: Integrity, tree: LabelTree): string[] {
   if (tree.items instanceof Rows) return doubtsWorseThan(accepted, { label: labelOf(tree) });
   const here = isWorse(tree.label.integrity, accepted) ? (tree.label.doubts ?? []) : [];
@@ -59,7 +54,7 @@ export const untrustedSourcesOf = (args: Args): string[] =>
   Object.values(args).flatMap(({ labels }) => doubtsWorseThan("constrained", labels));
 
 /** The sources that a call's findings are due to. */
-export function sourcesAtFault(call: Call, findings: readonly Finding[]): string[] {
+export function sourcesAtFault(call: Judged, findings: readonly Finding[]): string[] {
   const { input } = call.tool;
   return findings.flatMap(({ rule, argument }) => {
     const control = controlOf(call, argument);

@@ -1,5 +1,5 @@
 // What a call would do, as the start of a sentence.
-import type { Call } from "../core/decision.ts";
+import type { Judged } from "../core/decision.ts";
 import { asText, type JsonObject } from "../core/json/json.ts";
 import { slotsIn, valuesAt } from "../core/json/template.ts";
 import { isOutward } from "../core/tool-label.ts";
@@ -10,7 +10,7 @@ import { listed, quote, quoteAddress, type Sentence } from "./sentence.ts";
 export const valuesIn = (name: string, args: JsonObject, as = quote): Sentence[] =>
   valuesAt(name, args).map((it) => [typeof it === "number" ? String(it) : as(asText(it))]);
 
-export function actionOf(tool: string, call: Call, says: readonly string[] = []): Sentence {
+export function actionOf(tool: string, call: Judged, says: readonly string[] = []): Sentence {
   const { access, input } = call.tool;
   const args = plainArgs(call.args);
   const recipients = recipientsOf(call);

@@ -1,10 +1,10 @@
 import type { Finding, RuleCode } from "../core/decision.ts";
 import { Refusal } from "../core/refusal.ts";
-import { RULES } from "../core/rules/rules.ts";
+import { RULE_WORDS } from "./rule-words.ts";
 
 /** What a rule means, and what would pass it. */
 export function explained(rule: RuleCode): string {
-  const { forPlanner, instead } = RULES[rule];
+  const { forPlanner, instead } = RULE_WORDS[rule];
   return instead ? `${forPlanner} What would pass: ${instead}.` : forPlanner;
 }
 

@@ -3,14 +3,12 @@ import { kindOfSource } from "../policy/trusted.ts";
 import type { Finding } from "../core/decision.ts";
 import { asText, own, writeJson, type Json } from "../core/json/json.ts";
 import { isPrivate, type Label } from "../core/label.ts";
-import { RULES } from "../core/rules/rules.ts";
+import { RULE_WORDS, UNDECLARED } from "./rule-words.ts";
 import { labelOf, type Labelled } from "../core/value.ts";
 import { inert, visibleAddress } from "../core/text/visible.ts";
-import { UNDECLARED } from "../monitor/trace.ts";
 import { warningFor } from "../policy/trust-warning.ts";
 import type { Approval, Choice, Notice, Person } from "../store/types.ts";
-import { callsOf } from "../monitor/questions/batch.ts";
-import { detailOf, isReveal, newInsiders, stored, type Detail } from "../monitor/questions/detail.ts";
+import { callsOf, detailOf, isReveal, newInsiders, stored, type Detail } from "./detail.ts";
 import { outsiderWarning, originOf, sourcesAt, toolsIn, type Source } from "./sources.ts";
 import { asLine, listed, mentions, quoteAddress, type Sentence } from "./sentence.ts";
 import type { Summary } from "./summary.ts";
@@ -20,11 +18,9 @@ export { detailOf };
 export const GRANT_CALLS = 20;
 export const GRANT_MINUTES = 60;
 
-export const ruleKey = ({ rule, argument }: Finding): string => (argument === undefined ? rule : `${rule}:${argument}`);
-
 /** Why the gate asks, in words for the person. */
 const reasonFor = ({ rule, argument }: Finding, parties: string): string =>
-  RULES[rule].forPerson(
+  RULE_WORDS[rule].forPerson(
     argument === undefined ? "this call" : argument === UNDECLARED ? "an argument" : `"${argument}"`,
     parties,
   );

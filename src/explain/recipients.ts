@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { LRUCache } from "lru-cache";
 import { audienceOf } from "../core/rules/audience.ts";
-import type { Call } from "../core/decision.ts";
+import type { Judged } from "../core/decision.ts";
 import { own } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { isInsider } from "../core/text/party.ts";
@@ -26,7 +26,7 @@ const noted = new LRUCache<string, true>({ max: 10_000, ttl: 3_600_000 });
 const folded = (party: string): string => party.toLowerCase().replaceAll(" ", "");
 const keyOf = (party: string): string => `recipient/${digestOf(folded(party))}`;
 
-export function recipientsOf(call: Call): { party: string; argument: string }[] {
+export function recipientsOf(call: Judged): { party: string; argument: string }[] {
   const members = audienceOf(call).flatMap(({ parties, text, from }) =>
     (parties ?? [text]).map((party) => ({ party, argument: from[0]?.argument ?? "" })),
   );
@@ -39,7 +39,7 @@ export function recipientsOf(call: Call): { party: string; argument: string }[] 
 }
 
 /** For a call that goes ahead. An outsider cannot make an address known by having it answered. */
-export async function noteRecipients({ id, records }: Person, call: Call, wasAsked: boolean): Promise<void> {
+export async function noteRecipients({ id, records }: Person, call: Judged, wasAsked: boolean): Promise<void> {
   if (call.tool.access !== "privileged" || (!wasAsked && isUntrusted(call.context))) return;
   for (const { party, argument } of recipientsOf(call).slice(0, MAX_RECIPIENTS)) {
     const arg = own(call.args, argument);
@@ -66,7 +66,7 @@ function nearMiss(party: string, known: readonly string[]): string | undefined {
 }
 
 /** `enrolled` are the payees of the person's standing rules. */
-export async function aboutRecipients({ records }: Person, call: Call, enrolled: readonly string[]) {
+export async function aboutRecipients({ records }: Person, call: Judged, enrolled: readonly string[]) {
   const parties = new Set(recipientsOf(call).map(({ party }) => party));
   const strangers = [...parties].filter((it) => !isInsider(it.toLowerCase(), call.insiders) && !enrolled.includes(it));
   if (strangers.length === 0) return [];

@@ -6,7 +6,7 @@ import type { Person } from "../store/types.ts";
 import { asLine, listed, quote, type Sentence } from "./sentence.ts";
 
 /** Nobody reads more than this to answer a question. */
-export const MAX_CHARACTERS = 100_000;
+const MAX_CHARACTERS = 100_000;
 const MAX_SOURCES = 16;
 
 export interface Source {
@@ -39,7 +39,7 @@ function several({ tool, kind, count, names }: Source["holds"]): Sentence {
 }
 
 /** A sub-agent is given what such a block encodes, which is not what the person would see. */
-function holdsMedia(value: Json): boolean {
+export function holdsMedia(value: Json): boolean {
   if (isList(value)) return value.some(holdsMedia);
   if (!isObject(value)) return false;
   return "blob" in value || ("data" in value && "type" in value) || Object.values(value).some(holdsMedia);
@@ -56,11 +56,17 @@ function laidOut(value: Json): string {
 
 const bare = (json: string): string => json.replace(/\s/g, "");
 
-function fullText({ value, text }: Labelled): string | undefined {
+/** JSON text can hold more than its value does, under a repeated key, and a model is given the text. */
+export const textBeyondValue = ({ value, text }: Labelled): string | undefined =>
+  text !== undefined && wrapperKey(value, text) === undefined && bare(text) !== bare(writeJson(value))
+    ? text
+    : undefined;
+
+/** All that endorsing a value would trust, as text. Undefined where that cannot be shown: nobody can then endorse it. */
+export function fullText(item: Labelled): string | undefined {
+  const { value, text } = item;
   if (holdsMedia(value)) return undefined;
-  // JSON text can hold more than its value does, under a repeated key, and a sub-agent reads the text.
-  const isText = text !== undefined && (wrapperKey(value, text) !== undefined || bare(text) !== bare(writeJson(value)));
-  const full = isText ? text : laidOut(value);
+  const full = (wrapperKey(value, text) === undefined ? textBeyondValue(item) : text) ?? laidOut(value);
   return full.length <= MAX_CHARACTERS ? full : undefined;
 }
 

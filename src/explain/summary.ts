@@ -1,13 +1,12 @@
 // How a question starts: what would happen, and what is unusual in it, in the person's terms. It holds hidden text.
 import { controlOf } from "../core/rules/control.ts";
-import type { Call, Finding, RuleCode } from "../core/decision.ts";
+import type { Judged, Finding, RuleCode } from "../core/decision.ts";
 import { asText, own, stringsIn } from "../core/json/json.ts";
 import { isAmong, isUntrusted, isWorse, joinAll, TRUSTED, type Label } from "../core/label.ts";
 import { argumentOf } from "../core/json/template.ts";
 import { labelOf, partsOf, plainArgs, type Labelled } from "../core/value.ts";
 import type { Context, Person } from "../store/types.ts";
 import { actionOf, valuesIn } from "./action.ts";
-import type { Request } from "../monitor/questions/asked-call.ts";
 import { aboutRecipients, recipientsOf } from "./recipients.ts";
 import { asLine, listed, mentions, quote, quoteAddress, type Sentence } from "./sentence.ts";
 import { originOf } from "./sources.ts";
@@ -15,6 +14,18 @@ import { originOf } from "./sources.ts";
 const MAX_NOTES = 12;
 /** A longer value is named by its argument. */
 const SHORT = 100;
+
+/** A call that asks. */
+export interface Asking {
+  readonly call: Judged;
+  readonly findings: readonly Finding[];
+  readonly context: Context;
+  /** The label's words for what the call does. */
+  readonly says: readonly string[] | undefined;
+  /** The payees of the standing rules. */
+  readonly enrolled: readonly string[];
+  readonly asksNewChat: boolean;
+}
 
 export interface Summary {
   readonly lead: Sentence;
@@ -58,27 +69,23 @@ function linksTo(hosts: readonly string[], arg: Labelled | undefined): Sentence 
 }
 
 /** Whether an argument is the call's one recipient, and nothing more. */
-function isSoleRecipient(call: Call, { value }: Labelled): boolean {
+function isSoleRecipient(call: Judged, { value }: Labelled): boolean {
   const [recipients, items] = [recipientsOf(call), [value].flat()];
   return recipients.length === 1 && items.length === 1 && items[0] === recipients[0]?.party;
 }
 
-async function whoLearns(
-  person: Person,
-  { args, context, judged }: Request,
-  parties: readonly string[],
-  lead: Sentence,
-) {
+async function whoLearns(person: Person, { call, context }: Asking, parties: readonly string[], lead: Sentence) {
+  const { args } = call;
   const isNews = ({ readers }: Label) =>
     readers !== null && !(parties.length > 0 && parties.every((it) => readers.includes(it)));
-  const refers = judged?.tool.input.refers ?? [];
+  const refers = call.tool.input.refers;
   const what: Sentence[] = refers.flatMap((name) => valuesIn(name, plainArgs(args)).map((it) => ["all of ", ...it]));
   const byOrigin = new Map<string, { origin: Sentence; names: Sentence[] }>();
   const news = Object.entries(args).filter(
     ([name, { labels }]) => isNews(labelOf(labels)) && !refers.some((it) => argumentOf(it) === name),
   );
   // A recipient's own address is worth a word only where nothing else is private.
-  const others = news.filter(([, arg]) => !judged || !isSoleRecipient(judged, arg));
+  const others = news.filter(([, arg]) => !isSoleRecipient(call, arg));
   for (const [name, { labels }] of others.length + what.length > 0 ? others : news) {
     const origin = await originOf(person, labelOf(labels));
     byOrigin.set(asLine(origin), { origin, names: [...(byOrigin.get(asLine(origin))?.names ?? []), [quote(name)]] });
@@ -89,36 +96,32 @@ async function whoLearns(
   }
   if (isUntrusted(context.label) && isNews(context.label))
     what.push(["whatever the assistant put in from what it has read"]);
-  if (isNews(judged?.conditions ?? TRUSTED)) what.push(["something of the private data that led to this call"]);
+  if (isNews(call.conditions ?? TRUSTED)) what.push(["something of the private data that led to this call"]);
   return [...(parties.length > 0 ? addresses(parties) : ["Anyone"]), " would learn ", ...listed(what, Infinity), "."];
 }
 
-async function aboutValue(
-  person: Person,
-  { args, judged, tool, says }: Request,
-  argument: string,
-): Promise<Sentence | undefined> {
-  const arg = own(args, argument);
+async function aboutValue(person: Person, { call, says }: Asking, argument: string): Promise<Sentence | undefined> {
+  const arg = own(call.args, argument);
   if (!arg || labelOf(arg.labels).integrity === "trusted") return undefined;
   const { integrity } = labelOf(arg.labels);
   const items = Array.isArray(arg.value) && arg.value.length > 0 ? partsOf(arg) : [arg];
   const worst = items.filter(({ labels }) => !isWorse(integrity, labelOf(labels).integrity));
   const texts = worst.map(({ value }) => asText(value));
-  const isAddress = judged && recipientsOf(judged).some((it) => it.argument === argument);
+  const isAddress = recipientsOf(call).some((it) => it.argument === argument);
   const isShort = texts.length > 0 && texts.every((it) => it.length <= SHORT && !it.includes("\n"));
-  const noun = argument === judged?.tool.input.payment?.payee ? "account" : isAddress ? "address" : "value";
+  const noun = argument === call.tool.input.payment?.payee ? "account" : isAddress ? "address" : "value";
   const nouns = texts.length === 1 ? noun : noun === "address" ? "addresses" : `${noun}s`;
   const named = isShort ? [`The ${nouns} `, ...addresses(texts), " in "] : ["The text in "];
   const label = worst.length > 0 ? joinAll(worst.map(({ labels }) => labelOf(labels))) : labelOf(arg.labels);
   const origin = await originOf(person, label, isShort && texts.length === 1 && noun !== "value");
-  const isSaid = isAddress && isSoleRecipient(judged, arg) && mentions(actionOf(tool, judged, says), addresses(texts));
+  const isSaid = isAddress && isSoleRecipient(call, arg) && mentions(actionOf(call.name, call, says), addresses(texts));
   return [...(isSaid ? [`The ${noun}`] : [...named, quote(argument)]), " came from ", ...origin, "."];
 }
 
-async function noteOn(person: Person, request: Request, finding: Finding): Promise<Sentence | undefined> {
+async function noteOn(person: Person, request: Asking, finding: Finding): Promise<Sentence | undefined> {
   const { rule, argument = "", parties = [] } = finding;
-  const { args, context, judged } = request;
-  const arg = own(args, argument);
+  const { call, context } = request;
+  const arg = own(call.args, argument);
   const from = async () => originOf(person, arg ? labelOf(arg.labels) : context.label);
   const linking = async (to: string): Promise<Sentence> => [
     "In ",
@@ -130,7 +133,7 @@ async function noteOn(person: Person, request: Request, finding: Finding): Promi
     ".",
   ];
   async function whatLed(): Promise<Sentence> {
-    const conditions = judged?.conditions ?? TRUSTED;
+    const conditions = call.conditions ?? TRUSTED;
     if (isWorse(conditions.integrity, context.label.integrity))
       return ["Whether this happens depends on ", ...(await originOf(person, conditions)), "."];
     return [...(await whatWasRead(person, context)), " It may be acting on that."];
@@ -139,17 +142,19 @@ async function noteOn(person: Person, request: Request, finding: Finding): Promi
     case "UNTRUSTED_CONTROL":
       return whatLed();
     case "UNTRUSTED_ARGUMENT": {
-      const isLed = judged && controlOf(judged, argument).integrity !== "trusted";
+      const isLed = controlOf(call, argument).integrity !== "trusted";
       return (await aboutValue(person, request, argument)) ?? (isLed ? whatLed() : undefined);
     }
     case "UNTRUSTED_LINK":
     case "AGENT_URL":
       // The value at fault is then the address itself, and has been named.
-      return judged?.tool.access === "privileged" &&
+      return call.tool.access === "privileged" &&
         request.findings.some((it) => it.rule === "UNTRUSTED_ARGUMENT" && it.argument === argument) &&
-        recipientsOf(judged).some((it) => it.argument === argument)
+        recipientsOf(call).some((it) => it.argument === argument)
         ? undefined
         : linking(" links to ");
+    case "UNTRUSTED_URL":
+      return [...(await whatWasRead(person, context)), " This address may carry what you have told it."];
     case "PRIVATE_ADDRESS":
       return linking(" points into this computer or its network: ");
     default:
@@ -158,7 +163,7 @@ async function noteOn(person: Person, request: Request, finding: Finding): Promi
 }
 
 /** For the proxy's own tools. */
-async function ownLead(person: Person, { args, tool }: Request, rule: RuleCode | undefined): Promise<Sentence> {
+async function ownLead(person: Person, { args, name: tool }: Judged, rule: RuleCode | undefined): Promise<Sentence> {
   if (rule === "REVEAL") {
     const what = await originOf(person, joinAll(Object.values(args).map(({ labels }) => labelOf(labels))));
     return [
@@ -175,20 +180,20 @@ async function ownLead(person: Person, { args, tool }: Request, rule: RuleCode |
   return [rule === "COMMITTED_JOB" ? steps : `Run ${tool}.`];
 }
 
-export async function summaryOf(person: Person, request: Request, asksNewChat: boolean): Promise<Summary> {
-  const { tool, findings, judged, says, context, offer } = request;
+export async function summaryOf(person: Person, request: Asking): Promise<Summary> {
+  const { call, findings, says, context, enrolled, asksNewChat } = request;
   const newChat = asksNewChat ? await whatWasRead(person, context) : undefined;
-  if (!judged) return { lead: await ownLead(person, request, findings[0]?.rule), notes: [], newChat };
+  if (!call.target) return { lead: await ownLead(person, call, findings[0]?.rule), notes: [], newChat };
   const all = await Promise.all(findings.slice(0, 4 * MAX_NOTES).map((it) => noteOn(person, request, it)));
   const [first, ...notes] = new Map(all.flatMap((it) => (it ? [[JSON.stringify(it), it] as const] : []))).values();
   const parties = findings.find(({ rule }) => rule === "PRIVATE_DISCLOSURE")?.parties;
-  const action = actionOf(tool, judged, says);
+  const action = actionOf(call.name, call, says);
   const whom = parties?.length ? addresses(parties) : ["anyone"];
   const endsInThem = JSON.stringify(action.slice(-whom.length)) === JSON.stringify(whom);
   const unseen = endsInThem
     ? [`, who ${whom.length > 1 ? "have" : "has"} not seen it`]
     : [", which shows private data to ", ...whom];
-  const warnings = await aboutRecipients(person, judged, offer?.enrolled ?? []);
+  const warnings = await aboutRecipients(person, call, enrolled);
   const lead = [...action, ...(parties ? unseen : []), ".", ...(first ? [" ", ...first] : [])];
   return {
     lead,

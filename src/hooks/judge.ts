@@ -5,15 +5,14 @@ import type { Config } from "../policy/schema.ts";
 
 import { parseHandle } from "../core/handles.ts";
 import { isUntrusted, join, joinAll, type Label } from "../core/label.ts";
-import { isOutward, type ToolLabel } from "../core/tool-label.ts";
+import type { ToolLabel } from "../core/tool-label.ts";
 import { labelOf, plainArgs, type Args } from "../core/value.ts";
-import { passGate } from "../monitor/gatekeeper.ts";
-import { withFigures } from "../monitor/send.ts";
+import { passGate } from "../monitor/gate/pass.ts";
 import { isFolder, realPath } from "../policy/paths.ts";
 import { makeProtection } from "../policy/protected.ts";
 import { traced } from "../monitor/trace.ts";
-import type { Outcome, Scope, Turn } from "../monitor/types.ts";
-import { fixed, unsafeAside, words } from "../monitor/release/for-planner.ts";
+import type { Scope, Turn } from "../monitor/types.ts";
+import { fixed, unsafeAside } from "../monitor/release/for-planner.ts";
 import { questionForHook } from "../monitor/release/hook-words.ts";
 import { makeRelease, readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import { merged } from "../monitor/release/wire-result.ts";
@@ -36,9 +35,6 @@ import { makeWatched } from "./watched.ts";
 
 const HOW =
   "This is hidden. Pass the handle to Sheepfold's query_llm or query_llm_structured, or put it in Write, Edit or your reply.";
-
-const CHANGES_SETTINGS = words`Sheepfold: this file can add servers, or switch the hooks off.`;
-const RUNS_MARKED = words`Sheepfold: this command may run a file that holds an outsider's text.`;
 
 const labelOfContext = async ({ person, context }: Planner) => (await person.contexts.get(context)).label;
 
@@ -102,15 +98,23 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   async function gate(turn: Turn, control: Label, canHide: boolean) {
     const scope: Scope = { turn, caller: "planner" };
     let judged: { filled: Filled; output: Output } | undefined;
-    const outcome: Outcome<Label> = await traced(audit, scope, name, async (trace) => {
+    const outcome = await traced(audit, scope, name, async (trace) => {
       const filled = await fillHandles(config, turn, event, {
         canHide,
         hasEffects: call.label.access === "privileged",
       });
       const read = await call.output(isOutside(filled.name ? undefined : input["url"]));
       judged = { filled, output: { ...read, label: (trace.result = join(read.label, passed(filled.args))) } };
-      const args = (trace.args = isOutward(call.label) ? await withFigures(scope, filled.args) : filled.args);
-      return passGate(config, scope, trace, { label: labelFor(control, filled), args, target: [CLIENT, name] });
+      const runsMarked = !isUntrusted(control) && (await call.mayRunMarked());
+      const purpose = writes.some(isSettings) ? "changeSettings" : runsMarked ? "runMarked" : undefined;
+      const request = {
+        name,
+        target: [CLIENT, name],
+        tool: labelFor(control, filled),
+        args: filled.args,
+        purpose,
+      } as const;
+      return passGate(config, scope, trace, request);
     });
     return { outcome, judged };
   }
@@ -128,7 +132,6 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const approval = outcome.status === "pending" ? outcome.approval : undefined;
     const isWorthHiding = filled.name !== undefined || (isUntrusted(output.label) && !isUntrusted(was));
     const hides = chatUse !== undefined && isWorthHiding && (await call.canHide(output));
-    const runsMarked = !isUntrusted(was) && (await call.mayRunMarked());
 
     // INVARIANT: before the tool runs, the context is raised or the call is on record. Any later hook could fail.
     const settling = makeSettling(planner, event);
@@ -154,8 +157,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
 
     const aside = filled.name ? unsafeAside({ updatedInput: plainArgs(filled.args) }) : undefined;
     if (approval) return { decision: "ask", reason: await questionForHook(person, approval, !aside), notice, aside };
-    const reason = writes.some(isSettings) ? CHANGES_SETTINGS : runsMarked ? RUNS_MARKED : undefined;
-    return reason ? { decision: "ask", reason, notice, aside } : { notice, aside };
+    return { notice, aside };
   }
 
   /** False if the project is too large to tell what the command changed. */

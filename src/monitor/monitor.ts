@@ -7,23 +7,24 @@ import { isUntrusted } from "../core/label.ts";
 import { labelOfResult } from "../core/result/label.ts";
 import { withOwnLink } from "../core/text/own-links.ts";
 import type { Args } from "../core/value.ts";
-import { isAskedAbout } from "./questions/inbox.ts";
 import type { Person } from "../store/types.ts";
 import type { UpstreamState } from "./upstream-types.ts";
-import { withBounds } from "./bounds.ts";
 import { makeChannels } from "./channels/requests.ts";
 import { checkExact } from "./resolve/exact-numbers.ts";
-import { ask } from "./gatekeeper.ts";
+import { UNDECLARED } from "../explain/rule-words.ts";
+import { useOfPath } from "./gate/folders.ts";
+import { rememberLinksIn } from "./gate/links.ts";
+import { passOwn } from "./gate/pass.ts";
 import { makeUriOwners } from "./channels/uri-owners.ts";
 import { makeListings } from "./channels/listings.ts";
-import { makePass } from "./send.ts";
+import { makePass, requestOf, type Passage } from "./send.ts";
 import { withSoundPicks } from "./resolve/picks.ts";
 import { declaredSchema, makePreparer } from "./resolve/prepare.ts";
 import { notServed, servedTools } from "./served-tools.ts";
 import { connectionsOf, type Servers } from "./servers.ts";
 import { makeServerLabels } from "./channels/server-labels.ts";
 import { toolCall } from "./tool-call.ts";
-import { traced, UNDECLARED, type Trace } from "./trace.ts";
+import { traced, type Trace } from "./trace.ts";
 import type { Audit, LabelledResult, Monitor, Outcome, Scope, ServedTool } from "./types.ts";
 import { makeValues } from "./resolve/handles.ts";
 
@@ -43,10 +44,6 @@ function isDeclared(tool: ServedTool, argument: string): boolean {
   );
 }
 
-/** A planner that has read nothing untrusted cannot put hidden text in a name. */
-const isOwnWord = ({ caller }: Scope, { context }: Trace, name: string): boolean =>
-  caller === "planner" && context !== undefined && !isUntrusted(context) && /^[\w-]{1,64}$/.test(name);
-
 export function makeMonitor({ config, person, servers, offLimits, audit, log }: MonitorParts): Monitor {
   const upstreams = connectionsOf(servers);
   const preparer = makePreparer(config, offLimits);
@@ -62,26 +59,35 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
     return served.tools;
   }
 
-  async function call(scope: Scope, trace: Trace, name: string, given: Args): Promise<Outcome<LabelledResult>> {
+  function servedAs(name: string): ServedTool {
     const tool = tools().get(name);
     if (!tool) throw notServed(name, servers.states());
-    trace.tool = name;
-    trace.nameOf = (it) => (isDeclared(tool, it) || isOwnWord(scope, trace, it) ? it : UNDECLARED);
+    return tool;
+  }
+
+  /** The call as it will be decided and sent. `source` is how labels name its result. */
+  function resolve(scope: Scope, tool: ServedTool, given: Args, source: string): Passage<LabelledResult> {
     checkExact(given, scope.caller === "agent");
-    const prepared = preparer.prepare(tool, (trace.args = given));
+    const prepared = preparer.prepare(tool, given);
     const { audience } = prepared.label.input;
     const args = mapValues(prepared.args, (arg, it) => (audience.includes(it) ? withOwnLink(arg) : arg));
     const resolved = { ...prepared, args, label: withSoundPicks(tool, tools(), prepared) };
-    const passage = toolCall(
-      { config, person, preparer, serverLabels },
-      tool,
-      resolved,
-      `${name}#${trace.id}`,
-      scope.conditions,
-    );
-    const outcome = await pass(withBounds(scope, tool, resolved), trace, passage);
-    if (outcome.status === "done") [trace.result, trace.error] = [labelOfResult(outcome.result), outcome.result.error];
-    const whole = outcome.status === "done" && scope.caller === "planner" && outcome.result.verbatim;
+    return {
+      ...toolCall({ config, person, preparer, serverLabels }, tool, resolved, source, scope.conditions),
+      isDeclared: (argument) => isDeclared(tool, argument),
+      useOfPath: (argument) => useOfPath(tool.written, resolved.label, argument),
+    };
+  }
+
+  async function call(scope: Scope, trace: Trace, name: string, args: Args): Promise<Outcome<LabelledResult>> {
+    const tool = servedAs(name);
+    Object.assign(trace, { tool: name, args, nameOf: (it: string) => (isDeclared(tool, it) ? it : UNDECLARED) });
+    const outcome = await pass(scope, trace, resolve(scope, tool, args, `${name}#${trace.id}`));
+    if (outcome.status !== "done") return outcome;
+    [trace.result, trace.error] = [labelOfResult(outcome.result), outcome.result.error];
+    if (scope.caller !== "agent" && trace.context && isUntrusted(trace.context))
+      await rememberLinksIn(scope.turn, outcome.result, args);
+    const whole = scope.caller === "planner" && outcome.result.verbatim;
     if (whole) uriOwners.note(tool.server, whole.result as object as JsonObject, whole.label);
     return outcome;
   }
@@ -95,15 +101,7 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
     listings: makeListings({ config, upstreams, serverLabels, uriOwners, records: person.records, log }),
     setRelay: (relay) => upstreams.setRelay(serverLabels.relayTo(relay)),
     call: (scope, name, args) => traced(audit, scope, UNDECLARED, (trace) => call(scope, trace, name, args)),
-
-    async consent(scope, tool, args, finding) {
-      const isHeld = finding !== undefined || (await isAskedAbout(scope.turn.person, scope.turn.context, tool));
-      if (!isHeld) return { status: "done", result: "allow" };
-      return traced(audit, scope, tool, async (trace) => {
-        const context = await scope.turn.person.contexts.get(scope.turn.context);
-        Object.assign(trace, { args, context: context.label });
-        return ask(scope, trace, { args, context }, finding ? [finding] : []);
-      });
-    },
+    callOwn: (scope, request) => passOwn(config, audit, scope, request),
+    describe: (scope, name, args) => requestOf(name, resolve(scope, servedAs(name), args, name)),
   };
 }

@@ -6,7 +6,7 @@ import { isPrivate } from "../core/label.ts";
 import { worstOf } from "../core/result/fields.ts";
 import { labelOf } from "../core/value.ts";
 import type { Context } from "../store/types.ts";
-import type { Scope, Turn } from "./types.ts";
+import type { Turn } from "./types.ts";
 
 type Planner = Pick<Turn, "person" | "context">;
 
@@ -31,13 +31,14 @@ function leads({ caller, tool, args }: Call): boolean {
   return Object.entries(args).some(([name, arg]) => !isContent(name) && labelOf(arg.labels).integrity !== "trusted");
 }
 
-/** Says whether a call may disclose to the recipients that it names, and notes one that ends that. */
-export async function mayName(config: Config, { turn, dry }: Scope, call: Call): Promise<boolean> {
-  if (config.disclosure !== "named") return false;
-  if (leads(call)) {
-    if (!dry) await noteLed(config, turn);
-    return false;
-  }
-  const related = await turn.person.contexts.chats.related(turn.context);
-  return !(await Promise.all(related.map((context) => isLed(turn, context)))).includes(true);
+/** Whether a call may disclose to the recipients that it names. */
+export async function mayName({ disclosure }: Config, planner: Planner, call: Call): Promise<boolean> {
+  if (disclosure !== "named" || leads(call)) return false;
+  const related = await planner.person.contexts.chats.related(planner.context);
+  return !(await Promise.all(related.map((context) => isLed(planner, context)))).includes(true);
+}
+
+/** Notes a call that ends named disclosure. */
+export async function noteSteering(config: Config, planner: Planner, call: Call): Promise<void> {
+  if (config.disclosure === "named" && call.target && leads(call)) await noteLed(config, planner);
 }

@@ -5,7 +5,6 @@ import { concat } from "../core/handles.ts";
 import { mapValues, type Json, type JsonObject } from "../core/json/json.ts";
 import {
   flowsTo,
-  isPrivate,
   isUntrusted,
   join,
   joinAll,
@@ -15,6 +14,8 @@ import {
   withIntegrity,
   type Label,
 } from "../core/label.ts";
+import { keysOfUrl } from "../core/text/links-read.ts";
+import { linksInPiece, linksInResult } from "./gate/links.ts";
 import { isOutward } from "../core/tool-label.ts";
 import { labelled, labelOf, listOf, type Labelled } from "../core/value.ts";
 import { textRead } from "../store/chats.ts";
@@ -100,11 +101,14 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   function subAgent(prompt: readonly Piece[], tools: readonly ServedTool[]): SubAgent {
     // Which items a list holds may be private where the items are not, and an outward call would tell.
     let context = tools.some(mayBeOutward) ? join(start, ofList) : start;
-    /** Its prompt and its tools' results, in order. */
-    const read: Piece[] = [];
+    let isUnexposed = !isUntrusted(planner);
+    /** The links that it may follow. They are looked for only if it has a tool that could open one. */
+    const links = new Set<string>();
+    const isLinkRead = (url: string) => keysOfUrl(url).some((key) => links.has(key));
+    const noteLinks = (find: () => string[]) => tools.some(mayBeOutward) && find().forEach((key) => links.add(key));
 
     function note(pieces: readonly Piece[]): void {
-      for (const piece of pieces) read.push(piece);
+      isUnexposed &&= !isUntrusted(labelOfAll(valuesIn(pieces)));
       context = join(context, labelOfAll(valuesIn(pieces)));
       readByAny = join(readByAny, context);
     }
@@ -113,6 +117,7 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
     const known = (): Label => join(context, ownWords);
 
     note(prompt);
+    noteLinks(() => prompt.flatMap((piece) => linksInPiece(piece, planner)));
     return {
       context: () => context,
       async call(tool, written, signal) {
@@ -120,10 +125,15 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
         const args = mapValues(written, (value) => labelled(value, context));
         // Without `progress` and `relay`: nothing that a sub-agent sets off may reach the client.
         const ownTurn = { id: turn.id, person: turn.person, context: turn.context, signal };
-        const outcome = await monitor.call({ turn: ownTurn, caller: "agent", context }, tool, args);
+        const outcome = await monitor.call(
+          { turn: ownTurn, caller: "agent", agent: { context, isUnexposed, isLinkRead } },
+          tool,
+          args,
+        );
         if (outcome.status !== "done") return outcome;
         const { data, attachments } = outcome.result;
         note(attachments ? [data, attachments] : [data]);
+        noteLinks(() => linksInResult(outcome.result, args, isLinkRead));
         return outcome;
       },
       answer: (value) => (job.schema ? labelAgentAnswer(job.schema, value, known()) : labelled(value, known())),
@@ -134,7 +144,6 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   /** The planner's own words may hold private facts that no label shows, and a page could have them sent on. */
   async function mayUse(tools: readonly ServedTool[]): Promise<Outcome<unknown>> {
     if (!tools.some(mayBeOutward)) return { status: "done", result: null };
-    const mustAsk = isPrivate(planner) && !isUntrusted(planner);
     const names = tools.map(({ name }) => name);
     const args = {
       prompt: concat(job.prompt),
@@ -142,8 +151,7 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
       ...(job.each && { each: job.each }),
       ...(job.schema && { json_schema: labelled(job.schema, TRUSTED) }),
     };
-    const finding = mustAsk ? ({ rule: "AGENT_OUTWARD", argument: "tools" } as const) : undefined;
-    return monitor.consent(scope, job.tool, args, finding);
+    return monitor.callOwn(scope, { name: job.tool, purpose: "browse", args });
   }
 
   return {

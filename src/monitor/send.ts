@@ -1,15 +1,14 @@
 // The steps that every request to a server takes, once it has been resolved: decide, mark, send, label.
 import type { Config } from "../policy/schema.ts";
-import { labelsOfFigures } from "../core/figures.ts";
 import type { JsonObject } from "../core/json/json.ts";
 import { join, joinAll, TRUSTED, withoutDoubts, type Label } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
-import { isOutward, type ToolLabel } from "../core/tool-label.ts";
-import { joinedWith, labelOf, plainArgs, type Args } from "../core/value.ts";
-import { figuresShown } from "../store/figures.ts";
+import type { ToolLabel } from "../core/tool-label.ts";
+import { labelOf, plainArgs, type Args } from "../core/value.ts";
 import type { Lease } from "../store/leases.ts";
 import { UpstreamError, type Upstreams } from "./upstream-types.ts";
-import { passGate } from "./gatekeeper.ts";
+import { passGate } from "./gate/pass.ts";
+import type { Request } from "./gate/snapshot.ts";
 import { mendedResult } from "./result/mend.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
 import type { Trace } from "./trace.ts";
@@ -24,14 +23,12 @@ export interface Cleared {
   readonly control: Label;
 }
 
-export interface Passage<T> {
+export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOfPath"> {
   readonly server: string;
   readonly method: string;
   /** The server's own name for the tool, if it is one. */
   readonly tool?: string;
   readonly label: ToolLabel;
-  /** The label's words for what it does. */
-  readonly says?: readonly string[] | undefined;
   /** INVARIANT: all that is sent, so all that is sent has passed the gate. */
   readonly args: Args;
   /** The worst that the result could be, before the arguments are joined in. */
@@ -44,32 +41,29 @@ export interface Passage<T> {
   attribute(result: T, scope: Scope, passed: Label): Promise<T>;
 }
 
-/** An argument that holds a private number which the planner was shown takes that number's label. */
-export async function withFigures({ turn }: Scope, args: Args): Promise<Args> {
-  const known = await figuresShown(turn.person, turn.context);
-  if (known.length === 0) return args;
-  const labels = labelsOfFigures(Object.values(args), known);
-  return Object.fromEntries(Object.entries(args).map(([name, arg], at) => [name, joinedWith(arg, labels[at])]));
+/** What is decided about a passage. `name` is what the client calls it. */
+export function requestOf<T>(name: string, passage: Passage<T>): Request {
+  const { server, method, tool, label, args, says, isDeclared, useOfPath } = passage;
+  return { name, target: [server, tool ?? method], tool: label, args, says, isDeclared, useOfPath };
 }
 
 export const makePass = (config: Config, upstreams: Upstreams, serverLabels: ServerLabels) =>
   async function pass<T>(scope: Scope, trace: Trace, passage: Passage<T>): Promise<Outcome<T>> {
-    const { server, method, tool, label, says } = passage;
+    const { server, method, tool } = passage;
     const { signal, relay } = scope.turn;
-    const mayHoldFigures = isOutward(label) && scope.caller !== "agent";
-    const args = (trace.args = mayHoldFigures ? await withFigures(scope, passage.args) : passage.args);
-    const gated = await passGate(config, scope, trace, { label, args, says, target: [server, tool ?? method] });
+    const gated = await passGate(config, scope, trace, requestOf(trace.tool, passage));
     if (gated.status !== "done") return gated;
 
+    const { args, control } = gated.result;
     const passed = joinAll([...Object.values(args).map((arg) => labelOf(arg.labels)), scope.conditions ?? TRUSTED]);
     // INVARIANT: a reply adds text of its own, so no part of it inherits a list of doubts. Only `attribute` gives one.
-    const cleared = { args, passed: withoutDoubts(passed), control: withoutDoubts(gated.result) };
+    const cleared = { args, passed: withoutDoubts(passed), control: withoutDoubts(control) };
     // INVARIANT: marks are left before the request and looked up after it, so no read sees text without its mark.
     const lease = await passage.leaveMarks?.(cleared, signal);
+    const expected = async () => join(await passage.expected(), cleared.passed);
     let reply: JsonObject | UpstreamError | undefined;
     try {
-      const onProgress =
-        scope.turn.progress && (await scope.progressFor?.(join(await passage.expected(), cleared.passed)));
+      const onProgress = scope.turn.progress && (await scope.progressFor?.(await expected()));
       if (signal?.aborted)
         throw new Refusal("CANCELLED", "The call was cancelled before it was made.", "Nothing to do.");
       await scope.beforeDispatch?.();
@@ -86,8 +80,10 @@ export const makePass = (config: Config, upstreams: Upstreams, serverLabels: Ser
       );
     } finally {
       // A server that has not answered may still be writing, so that turn is left to run out.
-      if (trace.isSent && reply === undefined) lease?.abandon();
-      else await lease?.end();
+      if (trace.isSent && reply === undefined) {
+        lease?.abandon();
+        trace.expected = await expected();
+      } else await lease?.end();
     }
     const result = await passage.labelled(reply, cleared);
     return { status: "done", result: await passage.attribute(result, scope, passed) };

@@ -9,9 +9,6 @@ import { actorOf, logged } from "./audit.ts";
 import { learn } from "./release/learn.ts";
 import type { Audit, Outcome, Scope } from "./types.ts";
 
-/** Stands for a tool's or an argument's name that nobody declared, since such a name could be hidden text. */
-export const UNDECLARED = "(undeclared)";
-
 /** What is learned about a call on its way, for its audit entry. */
 export interface Trace {
   readonly id: string;
@@ -28,6 +25,8 @@ export interface Trace {
   /** The code of an error that the server reported. */
   error?: string;
   isSent?: boolean;
+  /** One of the proxy's own tools broke no rule. The tool logs its own call, so this adds no entry. */
+  isRoutine?: boolean;
 }
 
 /** INVARIANT: whoever made a request, the planner may hear how it went. Even a time-out can depend on what was read. */
@@ -52,7 +51,7 @@ export async function traced<T>(
     outcome = { status: "refused", refusal: asRefusal(error) };
     await postCause(scope, trace, outcome.refusal.cause);
   }
-  if (scope.dry) return outcome;
+  if (trace.isRoutine) return outcome;
   const code = outcome.status === "refused" ? outcome.refusal.code : trace.error;
   const args = trace.args && Object.entries(trace.args);
   audit({

@@ -1,13 +1,14 @@
 import type { Config } from "../policy/schema.ts";
 import type { WrittenLabel } from "../policy/label-schema.ts";
-import type { Call, Caller, Finding, RuleCode } from "../core/decision.ts";
+import type { Call, Caller, RuleCode, Snapshot } from "../core/decision.ts";
 import type { Lookup, Step } from "../core/handles.ts";
 import type { Json, JsonObject } from "../core/json/json.ts";
 import type { Confidentiality, Integrity, Label } from "../core/label.ts";
 import type { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import type { Args, Labelled } from "../core/value.ts";
-import type { Judged } from "./questions/foresight.ts";
+import type { OwnRequest, Passed } from "./gate/pass.ts";
+import type { Request } from "./gate/snapshot.ts";
 import type { ForPlanner } from "./release/for-planner.ts";
 import type { Approval, ContextKey, Notice, Person } from "../store/types.ts";
 import type { Progress, Relay, ToolDefinition, ToolResult } from "./upstream-types.ts";
@@ -39,23 +40,11 @@ export interface Turn {
 }
 
 /** Who makes a call, and under what influence. */
-export interface Scope extends Pick<Call, "conditions" | "committed"> {
+export interface Scope extends Pick<Call, "conditions" | "step" | "written" | "unattended"> {
   readonly turn: Turn;
   readonly caller: Caller;
-  /** A sub-agent's own context. Without it, the planner's is read from the store. */
-  readonly context?: Label;
-  /** Which step of a run this is. An approval for one step does not cover another. */
-  readonly step?: string;
-  /** An entry of `trusted` that a question about this call may offer to add. */
-  readonly trustable?: string | undefined;
-  /** Nobody could answer a question about this call, so one that would ask is refused. */
-  readonly unattended?: boolean;
-  /** For a committed step: the bounds of its free arguments. */
-  readonly within?: JsonObject | undefined;
-  /** For a committed step: the findings that the person allowed with its job. */
-  readonly covered?: readonly string[] | undefined;
-  /** Makes it a dry run: this gets the call as the gate judged it, and nothing is spent or sent. */
-  readonly dry?: (judged: Judged) => void;
+  /** What a sub-agent has read. A planner's context is in the store. */
+  readonly agent?: Pick<Snapshot, "context" | "isUnexposed" | "isLinkRead">;
   /** Gives whoever hears the call's progress, which may say as much as a result with this label. */
   readonly progressFor?: (result: Label) => Promise<((progress: Progress) => void) | undefined>;
   /** Runs after the gate has allowed the call and before it is sent. If it throws, the call is not made. */
@@ -126,8 +115,10 @@ export interface Monitor {
   readonly listings: Listings;
   /** Serves what a server asks outside any request. */
   setRelay(relay: ClientRelay): void;
-  /** Asks the person on behalf of one of the proxy's own tools. With no finding, only an earlier question holds the call. */
-  consent(scope: Scope, tool: string, args: Args, finding?: Finding): Promise<Outcome<"allow" | "trust">>;
+  /** The same for one of the proxy's own tools, as far as the decision. */
+  callOwn(scope: Scope, request: OwnRequest): Promise<Outcome<Passed>>;
+  /** A call to a server's tool as it would be decided, for a dry run. Throws a `Refusal`. */
+  describe(scope: Scope, tool: string, args: Args): Request;
   /** Loads the values whose handles the planner wrote. */
   lookup(turn: Turn, written: Json): Promise<Lookup>;
   /** Expands the handles in what the planner wrote. Throws a `Refusal` for one that is unknown. */

@@ -3,7 +3,7 @@
 import { UNKNOWN, type Label } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, labelOf, type Args } from "../core/value.ts";
-import { askTogether, foresee } from "../monitor/dry-run.ts";
+import { askTogether, foresee } from "../monitor/gate/dry-run.ts";
 import type { Intended, Monitor, Turn } from "../monitor/types.ts";
 import { hasAllowedStep, MAX_BATCH, noteStepsRefused } from "../monitor/questions/inbox.ts";
 import type { Approval } from "../store/types.ts";

@@ -1,11 +1,11 @@
 // What the rest of the proxy uses of this folder. The interpreter loads with the first plan.
 import type { OwnTool } from "../monitor/types.ts";
-import { commitPlan } from "./commit.ts";
+import { commitPlan } from "../monitor/commitments/commit.ts";
 import type { PlanParts } from "./parts.ts";
 
 export { makeActionTools } from "./actions.ts";
 export { resultShape } from "./result-shape.ts";
-export { callAsPlanner, gainsOf } from "./steps.ts";
+export { callAsPlanner } from "../monitor/commitments/take-step.ts";
 
 const RUN_PLAN = {
   name: "run_plan",

@@ -1,6 +1,7 @@
 // What forgetting and expiry take out of the records. Whatever stops a call or keeps an effect from being repeated stays.
 import type { Figures } from "../core/figures.ts";
 import { storeFailed, type Backend } from "./backend.ts";
+import { chatStatesOf } from "./chat-states.ts";
 import type { Person } from "./types.ts";
 
 const DAY = 86_400_000;
@@ -40,11 +41,7 @@ const RULES = [
         : it,
     hasExpired: isOlder,
   }),
-  rule<{ expiresAt: number }>({
-    prefix: "commitment/",
-    erased: () => undefined,
-    hasExpired: ({ expiresAt }) => expiresAt <= Date.now(),
-  }),
+  rule<{ at: number }>({ prefix: "links/", erased: () => undefined, hasExpired: isOlder }),
   rule({ prefix: "vouched/h_", erased: () => undefined }),
   rule({ prefix: "vouched-source/", erased: () => undefined }),
   // Expiry takes a recipient's spelling, and forgetting its digest too.
@@ -54,7 +51,6 @@ const RULES = [
     hasExpired: isOlder,
   }),
   rule({ prefix: "recipient/", erased: () => undefined }),
-  rule({ prefix: "assured/", erased: () => undefined }),
   rule({ prefix: "face/tickets", erased: () => undefined }),
 ];
 
@@ -77,13 +73,24 @@ function renewKey(backend: Backend, ageMs: number): void {
 /** The second half of forgetting, after the vault's. */
 export async function forgetRecords(backend: Backend, person: Person): Promise<void> {
   await erase(person, () => true);
+  // Short values can be guessed from their digests. Questions stay, since a denial stops a call, and so do grants.
+  for (const { context } of await chatStatesOf(person).list()) {
+    await chatStatesOf(person).change(context, (chat) => {
+      const allowances = chat.allowances.filter(({ kind }) => kind === "grant" || kind === "visits");
+      return [{ ...chat, allowances, endorsements: [] }, undefined];
+    });
+  }
   renewKey(backend, 0);
 }
 
 export async function eraseExpired(backend: Backend, people: Iterable<Person>, handleDays: number): Promise<void> {
   const lifeMs = handleDays * DAY;
   await backend.values.expire();
-  for (const person of people) await erase(person, (it, record) => it.hasExpired?.(record, lifeMs));
+  for (const person of people) {
+    await erase(person, (it, record) => it.hasExpired?.(record, lifeMs));
+    // Listing the chats deletes what has expired in them.
+    await chatStatesOf(person).list();
+  }
   renewKey(backend, Math.min(DAY, lifeMs));
 }
 

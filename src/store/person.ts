@@ -1,7 +1,7 @@
 import { storeFailed, within, type Backend, type Records } from "./backend.ts";
 import { makeContexts } from "./contexts.ts";
 import { digestOf, newId } from "./ids.ts";
-import { sealPermits } from "./permits.ts";
+import { sealChatStates } from "./chat-states.ts";
 import { makeResources } from "./resources.ts";
 import type { Insiders, Notice, Notices, Person, Vault } from "./types.ts";
 import { makeVault } from "./vault.ts";
@@ -51,7 +51,7 @@ export function makePerson(backend: Backend, id: string, handleDays: number): Pe
     id,
     vault,
     contexts: makeContexts(part("context"), part("swept"), backend.hasLostData),
-    permits: sealPermits(part),
+    chatStates: sealChatStates(part("chat")),
     insiders: makeInsiders(part("insiders")),
     resources: makeResources(part("resource"), part("own")),
     notices: makeNotices(part("notice"), vault),

@@ -2,7 +2,7 @@ import type { Caller, Finding } from "../core/decision.ts";
 import type { Label } from "../core/label.ts";
 import type { Labelled } from "../core/value.ts";
 import type { Records } from "./backend.ts";
-import type { Permits } from "./permits.ts";
+import type { SealedChatStates } from "./chat-states.ts";
 
 export interface Vault {
   /** Stores a value and returns its id (`h_…`). Throws `STORE_FAILED` rather than lose it. */
@@ -117,26 +117,6 @@ export interface Approval {
   readonly expiresAt: number;
 }
 
-/** Standing permission for like calls. */
-export interface Grant {
-  readonly id: string;
-  readonly context: ContextKey;
-  readonly tool: string;
-  /** A reset ends it. Grants of earlier releases lack this, `basis` and `free`. */
-  readonly epoch?: string;
-  /** As in `Approval`. A call that falls under another case of the label still asks. */
-  readonly basis?: string | undefined;
-  readonly free?: readonly string[];
-  /** Argument name to a digest of the value that it must have. One that is neither here nor free must be absent. */
-  readonly fixed: Readonly<Record<string, string>>;
-  /** The rules that the person saw, each `RULE` or `RULE:argument`. A call that trips another still asks. */
-  readonly rules: readonly string[];
-  /** The vault id of the call that it was made from, as in `Approval`. */
-  readonly detail: string;
-  readonly remaining: number;
-  readonly expiresAt: number;
-}
-
 /** Insiders that the person added to a config's own. */
 export interface Insiders {
   /** Only the config's own count, so no question offers to add one. */
@@ -195,8 +175,8 @@ export interface Person {
   readonly id: string;
   readonly vault: Vault;
   readonly contexts: Contexts;
-  /** Questions and grants, which only questions/ can open. */
-  readonly permits: Permits;
+  /** Questions, allowances and endorsements, which only monitor/ can open. */
+  readonly chatStates: SealedChatStates;
   readonly insiders: Insiders;
   readonly resources: Resources;
   readonly notices: Notices;

@@ -3,9 +3,8 @@ import type { JsonObject } from "../core/json/json.ts";
 import { joinAll } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelOf } from "../core/value.ts";
-import { askTogether, foresee } from "../monitor/dry-run.ts";
+import { askTogether, foresee } from "../monitor/gate/dry-run.ts";
 import type { Monitor, OwnTool } from "../monitor/types.ts";
-import { gainsOf } from "../plan/tools.ts";
 import { MAX_BATCH } from "../monitor/questions/inbox.ts";
 import { verdictsFor } from "../monitor/release/verdicts.ts";
 
@@ -55,12 +54,8 @@ export const makeCheckCalls = (monitor: Monitor): OwnTool => ({
       Object.entries(args ?? {}).map(([name, it]) => [`${at} ${name}`, it]),
     );
     const expanded = await monitor.expand(turn, Object.fromEntries(flat) as JsonObject);
-    const gains = await gainsOf(
-      turn,
-      data.calls.map(({ tool, args }) => ({ tool, args: args ?? {} })),
-    );
     const calls = data.calls.map(({ tool, args }, at) => ({
-      scope: { ...gains[at], turn, caller: "planner" } as const,
+      scope: { turn, caller: "planner", written: args ?? {} } as const,
       tool,
       args: Object.fromEntries(Object.keys(args ?? {}).map((name) => [name, expanded[`${at} ${name}`]!])),
     }));

@@ -1,7 +1,8 @@
 import { isTooDeep, MAX_DEPTH, type JsonObject } from "../core/json/json.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
 import { actorOf } from "../monitor/audit.ts";
-import { postCause, UNDECLARED } from "../monitor/trace.ts";
+import { UNDECLARED } from "../explain/rule-words.ts";
+import { postCause } from "../monitor/trace.ts";
 import type { Monitor, Outcome, OwnTool, Reply, ServedTool, Turn } from "../monitor/types.ts";
 import type { ForPlanner } from "../monitor/release/for-planner.ts";
 import { toolList } from "../monitor/release/tool-list.ts";

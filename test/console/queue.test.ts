@@ -5,7 +5,7 @@ import { mapValues } from "../../src/core/json/json.ts";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { handOver } from "../../src/monitor/questions/handover.ts";
-import { LIFE_MS } from "../../src/monitor/questions/life.ts";
+import { LIFE_MS } from "../../src/core/question-life.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { attempt, CONTEXT, memoryBackend } from "../questions/model.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { decide } from "../../src/core/decide.ts";
+import { decideFlat as decide } from "../support/decide.ts";
 import { isPartyPattern } from "../../src/core/text/party.ts";
 import { GATE_CASES, summary } from "./gate-cases.ts";
 

@@ -3,6 +3,7 @@ import { build } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { mutantPlugin, MUTANTS, mutate } from "../../scripts/mutants.mjs";
+import { decideFlat } from "../support/decide.ts";
 import { scratch } from "../support/proxy.ts";
 import { neverShowsMarker, SEEDED } from "./arbitraries.ts";
 import { GATE_CASES, summary } from "./gate-cases.ts";
@@ -17,7 +18,7 @@ async function without(protection, file) {
 test.each(Object.keys(GATE_CASES))("without the %s rule, calls that its cases stop are allowed", async (rule) => {
   const { decide } = await without(`${rule}-rule`, "decide.ts");
   const slipped = GATE_CASES[rule].filter(
-    ([, call, verdict]) => verdict !== "allow" && summary(decide(call)) === "allow",
+    ([, call, verdict]) => verdict !== "allow" && summary(decideFlat(call, decide)) === "allow",
   );
   expect(slipped.length).toBeGreaterThan(3);
 });

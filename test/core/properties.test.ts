@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { labelAgentAnswer } from "../../src/core/bounded.ts";
-import { decide } from "../../src/core/decide.ts";
+import { decideFlat as decide } from "../support/decide.ts";
 import { expand, follow, parseHandle } from "../../src/core/handles.ts";
 import { stringsIn } from "../../src/core/json/json.ts";
 import { flowsTo, isPrivate, isUntrusted, join, TRUSTED, UNKNOWN } from "../../src/core/label.ts";
@@ -61,7 +61,7 @@ describe("the gate, under any label", () => {
 
   test("never fails, and never asks on a sub-agent's behalf", () =>
     holds(anyCall, (call) => {
-      const { verdict, findings = [] } = decide(call);
+      const { verdict, findings } = decide(call);
       expect(findings.map(({ rule }) => rule)).not.toContain("GATE_ERROR");
       expect(verdict).not.toBe(call.caller === "agent" ? "ask" : "deny");
     }));
@@ -96,7 +96,7 @@ describe("the gate, under any label", () => {
       };
       const leaves = (part) => (partsOf(part).length > 0 ? partsOf(part).flatMap(leaves) : [part.value]);
       const named = call.args.to ? leaves(call.args.to) : [undefined];
-      const { findings = [] } = decide({ ...call, tool, committed, context: UNKNOWN });
+      const { findings } = decide({ ...call, tool, committed, context: UNKNOWN });
       return findings.some((it) => it.rule === "UNTRUSTED_ARGUMENT") || named.every((it) => it === "ann@acme.example");
     }));
 });

@@ -1,7 +1,7 @@
 // Runs plans on the interpreter alone, with the real gate in front of a few tools.
 import * as z from "zod";
 import { planLimits } from "../../src/policy/plan-schema.ts";
-import { decide } from "../../src/core/decide.ts";
+import { decideFlat as decide } from "../support/decide.ts";
 import { joinAll, TRUSTED } from "../../src/core/label.ts";
 import { Refusal } from "../../src/core/refusal.ts";
 import { labelled, labelOf, plainArgs } from "../../src/core/value.ts";

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import assert from "node:assert/strict";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
-import { passGate } from "../../src/monitor/gatekeeper.ts";
+import { passGate } from "../../src/monitor/gate/pass.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { seeThrough } from "../../src/monitor/questions/request.ts";
@@ -48,7 +48,7 @@ export function memoryBackend() {
 export async function attempt(person, args, { label = LABEL, ...scope } = {}) {
   const trace = { id: "c_1", tool: "send", nameOf: (name) => name };
   const turn = { id: "c_1", person, context: CONTEXT };
-  const call = { label, args, target: ["x", "send"] };
+  const call = { name: "send", tool: label, args, target: ["x", "send"] };
   const outcome = await passGate(
     { path: "c", insiders: [], standingNow: () => [] },
     { turn, caller: "planner", ...scope },

@@ -1,12 +1,14 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { mapValues } from "../../src/core/json/json.ts";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
-import { labelled, objectOf } from "../../src/core/value.ts";
-import { listGrants, waitingQuestions } from "../../src/monitor/questions/inbox.ts";
+import { labelled } from "../../src/core/value.ts";
+import { listGrants } from "../../src/monitor/questions/allowances.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { seeThrough } from "../../src/monitor/questions/request.ts";
-import { idOf } from "../../src/store/contexts.ts";
+import { chatStatesOf } from "../../src/store/chat-states.ts";
 import { digestOf } from "../../src/store/ids.ts";
 import { makePerson } from "../../src/store/person.ts";
+import { committedStep } from "../support/decide.ts";
 import { answer, attempt, CONTEXT, LABEL, memoryBackend } from "./model.ts";
 
 const MAIL = { to: "a@out.example", account: 1, body: "one" };
@@ -19,8 +21,7 @@ async function tainted() {
   await taint();
   const call = (values = MAIL, options?) => attempt(person, argsOf(values), options);
   const runs = async (...given) => (await call(...given)).status === "done";
-  const keep = (key, value) => backend.records.update(`${digestOf("local").slice(0, 32)}:${key}`, () => value);
-  return { backend, person, taint, call, runs, keep };
+  return { backend, person, taint, call, runs };
 }
 
 afterEach(() => vi.useRealTimers());
@@ -47,43 +48,6 @@ describe("a grant", () => {
     await expect(answer(person, permit, "grant", { free: ["to"] })).rejects.toMatchObject({ code: "BAD_GRANT" });
     await answer(person, permit, "grant", { free: ["account"], fixed: ["body"] });
     expect([await runs({ ...MAIL, account: 2 }), await runs({ ...MAIL, body: "two" })]).toEqual([true, false]);
-  });
-});
-
-describe("what an earlier release stored", () => {
-  async function stored(place) {
-    const detail = await place.person.vault.put(
-      objectOf({ args: objectOf(argsOf(MAIL)), parties: labelled([], TRUSTED) }),
-    );
-    return { context: CONTEXT, tool: "send", detail, expiresAt: Date.now() + 60_000 };
-  }
-
-  test("a grant is listed, gets the default terms, and ends with a reset", async () => {
-    const place = await tainted();
-    const rules = ["UNTRUSTED_CONTROL", "UNTRUSTED_ARGUMENT:to", "UNTRUSTED_ARGUMENT:account"];
-    const terms = { id: "g_1", fixed: { to: digestOf(MAIL.to) }, rules, remaining: 9 };
-    await place.keep("grant:g_1", { ...(await stored(place)), ...terms });
-    expect(await listGrants(place.person)).toMatchObject([terms]);
-    expect([await place.runs({ ...MAIL, body: "two" }), await place.runs({ ...MAIL, account: 2 })]).toEqual([
-      true,
-      false,
-    ]);
-    await place.person.contexts.reset(CONTEXT);
-    await place.taint();
-    expect(await place.runs()).toBe(false);
-  });
-
-  test.each([
-    [undefined, "pending"],
-    ["allow", "done"],
-    ["deny", "refused"],
-  ])("a question with the answer %s still decides its call", async (given, status) => {
-    const place = await tainted();
-    const digest = digestOf([idOf(CONTEXT), "first", null, "send", ["x", "send"], MAIL]);
-    const question = { id: "a_1", digest, findings: [{ rule: "UNTRUSTED_CONTROL" }], answer: given };
-    await place.keep(`approval:${digest}`, { ...(await stored(place)), ...question });
-    expect(await place.call()).toMatchObject({ status, permit: "a_1" });
-    expect(await place.runs()).toBe(false);
   });
 });
 
@@ -119,22 +83,28 @@ test("a sub-agent can neither spend an answer nor make a call that waits", async
 
 test("a committed step passes only a waiting question that is younger than its commitment", async () => {
   const { person, call, runs } = await tainted();
-  const inTurn = { committed: { context: TRUSTED, fixed: Object.keys(MAIL) } };
+  async function runsInTurn(values) {
+    const terms = { context: TRUSTED, fixed: Object.keys(values) };
+    const { written, allowance } = committedStep("send", argsOf(values), terms, digestOf);
+    const step = { ...allowance, epoch: (await person.contexts.get(CONTEXT)).epoch, until: Date.now() + 60_000 };
+    await chatStatesOf(person).change(CONTEXT, (chat) => [{ ...chat, allowances: [step] }]);
+    return runs(values, { written });
+  }
   const [early, denied, old] = [1, 2, 3].map((account) => ({ ...MAIL, account }));
   await call(early);
-  expect([await runs(early, inTurn), await waitingQuestions(person)]).toEqual([true, []]);
+  expect([await runsInTurn(early), await waitingQuestions(person)]).toEqual([true, []]);
   await answer(person, (await call(denied)).permit, "deny");
-  expect([await runs(denied, inTurn), await runs(denied, inTurn)]).toEqual([false, false]);
+  expect([await runsInTurn(denied), await runsInTurn(denied)]).toEqual([false, false]);
   await call(old);
   await person.contexts.reset(CONTEXT);
-  expect(await runs(old, inTurn)).toBe(false);
+  expect(await runsInTurn(old)).toBe(false);
 });
 
-test("a call with no question costs one more read than the gate's two", async () => {
+test("an outward call with no question reads six records, and lists and writes none", async () => {
   const { backend, person, runs } = await tainted();
   await person.contexts.reset(CONTEXT);
   await runs();
   const spies = ["get", "list", "update"].map((name) => vi.spyOn(backend.records, name));
   expect(await runs()).toBe(true);
-  expect(spies.map(({ mock }) => mock.calls.length)).toEqual([3, 0, 0]);
+  expect(spies.map(({ mock }) => mock.calls.length)).toEqual([6, 0, 0]);
 });

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished } from "vitest";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
-import { callsOf } from "../../src/monitor/questions/batch.ts";
+import { callsOf } from "../../src/explain/detail.ts";
 import { findWaiting, withdraw } from "../../src/monitor/questions/inbox.ts";
 import { detailOf } from "../../src/explain/question.ts";
 import { openBackend } from "../../src/store/open.ts";

@@ -10,7 +10,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
-import { seekPermit } from "../../src/monitor/questions/permit.ts";
+import { withDefaults } from "../../src/policy/labels.ts";
+import { passGate } from "../../src/monitor/gate/pass.ts";
 import { within } from "../../src/store/backend.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
@@ -18,17 +19,15 @@ import { makePerson } from "../../src/store/person.ts";
 export const CONTEXT = { config: "c", client: "chat" };
 export const hidden = (value) => ({ value, labels: { label: UNKNOWN } });
 const answer = (person, id, choice, terms) => answerApproval({ person, audit: () => {} }, { id }, choice, terms);
-const seek = async (person, args = {}) =>
-  seekPermit(
-    { turn: { id: "c_1", person, context: CONTEXT }, caller: "planner" },
-    {
-      tool: "t",
-      args,
-      findings: [{ rule: "UNTRUSTED_CONTROL" }],
-      context: await person.contexts.get(CONTEXT),
-      grantable: { audience: [], free: ["n"], basis: "" },
-    },
-  );
+const LABEL = withDefaults({ input: { confidentiality: "private", args: { n: "untrusted" } } });
+
+/** A call that asks, since an outsider's text led to it. */
+async function seek(person, args = {}) {
+  const scope = { turn: { id: "c_1", person, context: CONTEXT }, caller: "plan", conditions: UNKNOWN };
+  const [trace, request] = [{ id: "c_1" }, { name: "t", target: ["x", "t"], tool: LABEL, args }];
+  const outcome = await passGate({ path: "c", insiders: [], standingNow: () => [] }, scope, trace, request);
+  return { ...outcome, permit: trace.permit };
+}
 const many = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));
 
 export function storeSuite(storeUrl, storeKey?) {

@@ -1,5 +1,5 @@
 import type { RuleCode } from "../../core/decision.ts";
-import { RULES } from "../../core/rules/rules.ts";
+import { RULE_WORDS } from "../../explain/rule-words.ts";
 import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Logged } from "./read.ts";
 
@@ -17,14 +17,14 @@ export const toolsIn = (...labels: (LoggedLabel | undefined)[]): string[] => [
 
 /** A sub-agent's call that is refused before it reaches the gate names its rule as a code. */
 export const findingsOf = ({ findings, code = "" }: Logged): NonNullable<Logged["findings"]> =>
-  findings ?? (Object.hasOwn(RULES, code) ? [{ rule: code as RuleCode }] : []);
+  findings ?? (Object.hasOwn(RULE_WORDS, code) ? [{ rule: code as RuleCode }] : []);
 
 /** Each distinct reason for which these entries were asked about or denied. */
 export function explainAll(entries: readonly Logged[]): Explanation[] {
   const all = entries.flatMap((entry) =>
     findingsOf(entry).map(({ rule, argument = "an argument" }) => ({
       rule,
-      ...RULES[rule].forAudit({ entry, tool: `\`${entry.tool}\``, argument, label: entry.args?.[argument] }),
+      ...RULE_WORDS[rule].forAudit({ entry, tool: `\`${entry.tool}\``, argument, label: entry.args?.[argument] }),
     })),
   );
   return [...new Map(all.map((explanation) => [explanation.why, explanation])).values()];

@@ -1,6 +1,6 @@
 import { audienceOf, type Member } from "./audience.ts";
 import { controlOf } from "./control.ts";
-import type { Call } from "../decision.ts";
+import type { Judged } from "../decision.ts";
 import { isList, isObject, own, type Json } from "../json/json.ts";
 import { isUntrusted, isWorse, join, pickedBy, TRUSTED, worse, type Integrity } from "../label.ts";
 import { isInsider } from "../text/party.ts";
@@ -16,7 +16,7 @@ export const isShort = (value: Json): value is string | number =>
   (typeof value === "string" && value.length <= MAX_CONFIRMED && /^\S(.*\S)?$/.test(value) && visible(value) === value);
 
 /** The values in the audience that are nothing but an insider's address, by argument. */
-function insiderValues(call: Call): Map<string, Set<Json>> {
+function insiderValues(call: Judged): Map<string, Set<Json>> {
   const members = audienceOf(call);
   const isInside = ({ isBare, parties }: Member) => isBare && parties?.every((it) => isInsider(it, call.insiders));
   const values = new Map<string, Set<Json>>();
@@ -29,12 +29,12 @@ function insiderValues(call: Call): Map<string, Set<Json>> {
   return values;
 }
 
-function isWorseThanAccepted(call: Call, argument: string, arg: Labelled): boolean {
+function isWorseThanAccepted(call: Judged, argument: string, arg: Labelled): boolean {
   const { input } = call.tool;
   const accepted = own(input.args, argument) ?? input.integrity;
   const control = controlOf(call, argument);
   if (accepted === "untrusted" || !isWorse(join(control, labelOf(arg.labels)).integrity, accepted)) return false;
-  if (call.committed?.inside?.includes(argument)) return isWorse("constrained", accepted);
+  if (call.committed?.inside.includes(argument)) return isWorse("constrained", accepted);
 
   const inside = insiderValues(call).get(argument);
   const listings = own(input.picks, argument) ?? [];
@@ -46,7 +46,7 @@ function isWorseThanAccepted(call: Call, argument: string, arg: Labelled): boole
       value,
       labels: { origin, label },
     } = part;
-    if (isShort(value) && call.isConfirmed?.(argument, value)) return { integrity: "trusted", isChoice: true };
+    if (isShort(value) && call.isConfirmed(argument, value)) return { integrity: "trusted", isChoice: true };
     const parts = partsOf(part).map(judge);
     const isPicked = listings.some(({ tool, path }) => tool === origin?.tool && path === origin.path);
     const whole = join(isPicked ? pickedBy(label) : label, control);
@@ -63,7 +63,7 @@ function isWorseThanAccepted(call: Call, argument: string, arg: Labelled): boole
 }
 
 /** The short values in an argument that the person could confirm. None if there are more than they would check. */
-export function doubtfulValues(call: Call, argument: string): (string | number)[] {
+export function doubtfulValues(call: Judged, argument: string): (string | number)[] {
   const arg = own(call.args, argument);
   const items = arg && isList(arg.value) ? partsOf(arg) : arg ? [arg] : [];
   const isDoubtful = (item: Labelled) =>
@@ -74,7 +74,7 @@ export function doubtfulValues(call: Call, argument: string): (string | number)[
 }
 
 /** The arguments that, joined with control, are worse than the label accepts. To leave a free one out is to choose it. */
-export function badArguments(call: Call): string[] {
+export function badArguments(call: Judged): string[] {
   const names = new Set([...Object.keys(call.args), ...(call.committed?.free ?? [])]);
   return [...names].filter((name) => isWorseThanAccepted(call, name, own(call.args, name) ?? labelled(null, TRUSTED)));
 }

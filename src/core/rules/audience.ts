@@ -1,4 +1,4 @@
-import type { Call } from "../decision.ts";
+import type { Judged } from "../decision.ts";
 import { asText, type Json, type JsonObject } from "../json/json.ts";
 import { deadEnds } from "../json/jsonpath.ts";
 import { parseBare, parseParties, parseTypedId } from "../text/party.ts";
@@ -47,4 +47,4 @@ export function membersOf(entries: readonly string[], args: JsonObject, item?: J
   });
 }
 
-export const audienceOf = (call: Call): Member[] => membersOf(call.tool.input.audience, plainArgs(call.args));
+export const audienceOf = (call: Judged): Member[] => membersOf(call.tool.input.audience, plainArgs(call.args));

@@ -1,5 +1,5 @@
 import { controlOf } from "./control.ts";
-import type { Call } from "../decision.ts";
+import type { Judged } from "../decision.ts";
 import { isWebUrl, localHostsOf, stripped } from "../text/hosts.ts";
 import { isObject } from "../json/json.ts";
 import { isUntrusted, join, type Label } from "../label.ts";
@@ -44,8 +44,8 @@ function untrustedParts(item: Labelled): Labelled[] {
   return item.labels.origin || isUntrusted(item.labels.label) ? [item] : partsOf(item).flatMap(untrustedParts);
 }
 
-export function untrustedTextIn(call: Call, argument: string, arg: Labelled): UntrustedText | undefined {
-  if (call.committed?.inside?.includes(argument)) return undefined;
+export function untrustedTextIn(call: Judged, argument: string, arg: Labelled): UntrustedText | undefined {
+  if (call.committed?.inside.includes(argument)) return undefined;
   const control = controlOf(call, argument);
   if (!isUntrusted(join(control, labelOf(arg.labels)))) return undefined;
   const { tool } = call;

@@ -23,13 +23,19 @@ function trimmed(text: string): string {
   return text.slice(0, end);
 }
 
+/** The first `most` different stretches of a text that a pattern for links matches. */
+export function linksInText(text: string, pattern: RegExp, most: number): Set<string> {
+  const links = new Set<string>();
+  for (const [link] of text.matchAll(pattern)) {
+    if (link.length <= MAX_LENGTH && links.add(trimmed(link)).size === most) break;
+  }
+  return links;
+}
+
 /** The different links of a string, in order. Undefined for any other value. */
 export function linksOf({ value, labels: { label, origin } }: Labelled): Labelled | undefined {
   if (typeof value !== "string") return undefined;
-  const links = new Set<string>();
-  for (const [text] of value.matchAll(LINK)) {
-    if (text.length <= MAX_LENGTH && links.add(trimmed(text)).size === MAX_LINKS) break;
-  }
+  const links = linksInText(value, LINK, MAX_LINKS);
   const from = origin && { origin: { tool: origin.tool, path: `${origin.path}.links[*]` } };
   const item = (link: string): Labelled => {
     const stands = origin?.isPlain && !label.byAgent && !SEPARATOR.test(link);

@@ -4,11 +4,9 @@ import { Refusal } from "../../core/refusal.ts";
 import type { Audit } from "../types.ts";
 import { newId } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
-import { unsafeAssure } from "./assurances.ts";
-import { callsOf } from "./batch.ts";
 import { moveAll, type Move } from "./question-store.ts";
-import { detailOf, newInsiders } from "./detail.ts";
-import { addGrant, draftGrant, type GrantTerms } from "./grants.ts";
+import { callsOf, detailOf, newInsiders } from "../../explain/detail.ts";
+import { confirmedValue, draftGrant, unsafeAddToChat, type GrantTerms } from "./allowances.ts";
 import { findWaiting } from "./inbox.ts";
 import { questionFor } from "../../explain/question.ts";
 
@@ -49,7 +47,7 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     // These are the sources that the revealed value is the whole of.
     const { sources } = (await detailOf(person, approval)).offer;
     if ((await settle({ state: "allowed", isVouched: true })).length > 0)
-      await unsafeAssure(person, approval.context, sources);
+      await unsafeAddToChat(person, approval.context, { sources });
   },
   async vouch({ person, approval, ticked, terms: { read = [] }, settle }) {
     const shown = (await questionFor(person, approval)).sources.map(({ id }) => id).filter((id) => read.includes(id));
@@ -65,11 +63,7 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
       throw new Refusal("NOT_READ", "Nobody can vouch for a text that was not shown in full.", "Read it first.");
     }
     const allowed = await settle({ state: "allowed" });
-    await unsafeAssure(
-      person,
-      approval.context,
-      allowed.flatMap((call) => sources.get(call) ?? []),
-    );
+    await unsafeAddToChat(person, approval.context, { sources: allowed.flatMap((call) => sources.get(call) ?? []) });
   },
   async trust_source({ person, approval, settle }) {
     const { source } = await detailOf(person, approval);
@@ -80,8 +74,9 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
   async grant({ person, ticked: [first], terms, settle }) {
     const grant = first && (await draftGrant(person, first, terms));
     const allowed = await settle({ state: "allowed" });
-    if (grant && allowed[0] === first)
-      await addGrant(person, { ...grant, remaining: grant.remaining + 1 - allowed.length });
+    if (!grant || allowed[0] !== first) return;
+    const uses = Math.max(0, grant.uses - allowed.length);
+    await unsafeAddToChat(person, first.context, { allowances: [{ ...grant, uses }] });
   },
   async add_insider({ person, approval, ticked, settle }) {
     const parties = new Map<Approval, string[]>();
@@ -137,11 +132,8 @@ export async function answerApproval(
     const first = answered.filter((call) => ticked.includes(call));
     for (const call of move.state === "allowed" && terms.confirm?.length ? first : []) {
       const keys = (await detailOf(person, call)).offer.values.map(({ key }) => key);
-      await unsafeAssure(
-        person,
-        call.context,
-        keys.filter((key) => terms.confirm?.includes(key)),
-      );
+      const allowances = keys.filter((key) => terms.confirm?.includes(key)).map((key) => confirmedValue(key, call));
+      await unsafeAddToChat(person, call.context, { allowances });
     }
     return first;
   }

@@ -1,112 +1,99 @@
 // Makes the question for a call.
-import type { RuleCode } from "../../core/decision.ts";
-import { untrustedSourcesOf } from "../../core/doubts.ts";
+import { digestOfCall } from "../../core/decide.ts";
+import type { Decision, Judged } from "../../core/decision.ts";
+import { words } from "../../core/for-planner.ts";
+import type { Json } from "../../core/json/json.ts";
 import { isUntrusted, UNKNOWN } from "../../core/label.ts";
-import { asText, type Json } from "../../core/json/json.ts";
-import { isPartyPattern } from "../../core/text/party.ts";
+import { LIFE_MS } from "../../core/question-life.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { labelled, objectOf } from "../../core/value.ts";
-import type { Scope } from "../types.ts";
+import { detailOf, type Offer } from "../../explain/detail.ts";
+import { summaryOf } from "../../explain/summary.ts";
+import type { Config } from "../../policy/schema.ts";
+import type { StoredQuestion } from "../../store/chat-states.ts";
 import { digestOf, newId } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
-import { digestOfCall, type Request } from "./asked-call.ts";
+import type { Loaded } from "../gate/snapshot.ts";
+import { choicesFor, grantTerms, offerFor } from "./offers.ts";
 import { allQuestions } from "./question-store.ts";
-import { detailOf, isReveal, offers } from "./detail.ts";
-import { LIFE_MS, type Question } from "./life.ts";
-import { mayBeNewChat } from "./pauses.ts";
-import { MAX_CHARACTERS, sourcesAt } from "../../explain/sources.ts";
-import { summaryOf } from "../../explain/summary.ts";
 
 /** More than a person would read. It keeps a hijacked planner from burying a question. */
 const MAX_WAITING = 200;
 
 export async function requireRoom(person: Person, count: number): Promise<void> {
   if ((await allQuestions(person)).filter(({ state }) => state === "waiting").length + count > MAX_WAITING) {
-    const message = `No more than ${MAX_WAITING} calls may wait for the person.`;
+    const message = words`No more than ${MAX_WAITING} calls may wait for the person.`;
     throw new Refusal("TOO_MANY_WAITING", message, "Ask them to answer those first.");
   }
 }
 
-function choicesFor(person: Person, { findings, context, grantable, args, offer }: Request): Choice[] {
-  const has = (...rules: RuleCode[]) => findings.some(({ rule }) => rules.includes(rule));
-  const parties = findings.filter((it) => offers(it, "add_insider")).flatMap((it) => it.parties ?? []);
-  const { integrity } = context.label;
-  const isContextAtFault =
-    has("AGENT_OUTWARD") ||
-    (integrity === "untrusted" && !has("REVEAL")) ||
-    (integrity === "constrained" && has("UNTRUSTED_CONTROL", "UNTRUSTED_ARGUMENT"));
-  const areAddable = parties.length > 0 && parties.every((it) => !it.includes("*") && isPartyPattern(it));
-  const offered: [Choice, boolean][] = [
-    ["allow", true],
-    ["deny", true],
-    ["trust", isReveal({ findings }) && asText(args["handle"]?.value ?? "").length <= MAX_CHARACTERS],
-    ["grant", grantable !== undefined],
-    ["add_insider", areAddable && !person.insiders.areFixed],
-    ["standing_rule", offer?.payment !== undefined],
-    ["new_chat", isContextAtFault],
-  ];
-  const choices = offered.filter(([, isOffered]) => isOffered).map(([choice]) => choice);
-  return isContextAtFault && mayBeNewChat(person, context) ? ["new_chat", ...choices.slice(0, -1)] : choices;
+interface Reasons extends Pick<Approval, "findings" | "contextLabel"> {
+  readonly parties: readonly (readonly string[])[];
+  readonly choices: readonly Choice[];
+  readonly offer: Offer;
 }
 
-/** Where the gate no longer objects, a call that was held is asked about for the reasons that held it. */
-async function reasonsFor(person: Person, request: Request, held: Approval | undefined) {
-  const { findings, context } = request;
-  if (findings.length > 0 || !held) {
-    const parties = findings.map((finding) => finding.parties ?? []);
-    return { findings, parties, contextLabel: context.label, choices: choicesFor(person, request) };
-  }
+/** Where no rule objects any more, a call that was held is asked about for the reasons that held it. */
+async function reasonsOfHeld(person: Person, held: Approval): Promise<Reasons> {
   const parties = (await person.vault.get(held.detail)) ? (await detailOf(person, held)).parties : [];
-  return { findings: held.findings, parties, contextLabel: held.contextLabel, choices: ["allow", "deny"] as const };
+  const { findings, contextLabel } = held;
+  return { findings, parties, contextLabel, choices: ["allow", "deny"], offer: { sources: [], values: [] } };
 }
 
-/** Where the findings are due to none, the next step's may be due to those of this call's text. */
-async function sourcesToOffer(person: Person, { findings, offer, args }: Request): Promise<string[]> {
-  const ids = offer?.sources.length ? offer.sources : untrustedSourcesOf(args);
-  const readable = (await sourcesAt(person, ids)).filter(({ text }) => text !== undefined);
-  // A reveal shows one value, and its answer is about that alone.
-  const isShown = ({ value }: { value: Json }) => digestOf(value) === digestOf(args["handle"]?.value ?? null);
-  return (isReveal({ findings }) ? readable.filter(isShown) : readable).map(({ id }) => id);
+async function reasonsOfCall(config: Config, loaded: Loaded, call: Judged, { findings }: Decision): Promise<Reasons> {
+  const offer = await offerFor(config, loaded, call, findings);
+  const parties = findings.map((it) => it.parties ?? []);
+  return { findings, parties, contextLabel: call.context, choices: choicesFor(loaded, call, findings, offer), offer };
 }
 
 const hidden = (data: object) => labelled(JSON.parse(JSON.stringify(data)) as Json, UNKNOWN);
 
+/** `id` is the call's audit id, and `held` an earlier question that stands in its way. */
 export async function draft(
-  { turn, caller, step, committed, trustable }: Scope,
-  request: Request,
+  config: Config,
+  loaded: Loaded,
+  decision: Decision,
+  id: string,
   held?: Approval,
-): Promise<Question> {
-  const { person } = turn;
-  const { findings, parties, ...shown } = await reasonsFor(person, request, held);
-  const source = findings.length > 0 && !held ? trustable : undefined;
-  const sources = request.findings.length > 0 ? await sourcesToOffer(person, request) : [];
-  const choices = new Set<Choice>(shown.choices);
-  if (sources.length > 0 && !isReveal({ findings })) choices.add("vouch");
-  if (source !== undefined) choices.add("trust_source");
+): Promise<StoredQuestion> {
+  const { scope, request, context } = loaded;
+  const { person } = scope.turn;
+  const { judged: call, findings: found } = decision;
+  if (!call) throw new Error("A call that was not judged cannot ask.");
+  const { findings, parties, offer, ...shown } =
+    held && found.length === 0
+      ? await reasonsOfHeld(person, held)
+      : await reasonsOfCall(config, loaded, call, decision);
+  const summary = await summaryOf(person, {
+    call,
+    findings: found,
+    context: { ...context, label: call.context },
+    says: request.says,
+    enrolled: config.standingNow().flatMap(({ payees }) => payees),
+    asksNewChat: shown.choices[0] === "new_chat",
+  });
   const detail = objectOf({
-    args: objectOf(request.args),
+    args: objectOf(call.args),
     parties: labelled(parties, UNKNOWN),
-    ...(source !== undefined && { source: labelled(source, UNKNOWN) }),
-    offer: hidden({ sources, values: request.offer?.values ?? [], payment: request.offer?.payment }),
-    summary: hidden(await summaryOf(person, request, shown.choices[0] === "new_chat")),
+    ...(request.trustable !== undefined && { source: labelled(request.trustable, UNKNOWN) }),
+    offer: hidden(offer),
+    summary: hidden(summary),
   });
   const approval: Approval = {
     id: newId("a"),
-    digest: digestOfCall(request),
-    call: request.call,
-    run: turn.id,
-    tool: request.tool,
-    caller,
-    context: turn.context,
+    digest: digestOfCall(call, digestOf),
+    call: id,
+    run: scope.turn.id,
+    tool: call.name,
+    caller: call.caller,
+    context: scope.turn.context,
     findings: findings.map(({ rule, argument }) => ({ rule, argument })),
     ...shown,
-    choices: [...choices],
-    ...(request.grantable ?? { audience: [] }),
+    ...(grantTerms(call) ?? { audience: [] }),
     detail: await person.vault.put(detail),
     createdAt: Date.now(),
     expiresAt: Date.now() + LIFE_MS,
   };
-  const { label, epoch } = request.context;
-  const askedAfterCommitments = isUntrusted(label) && !committed ? epoch : undefined;
-  return { approval, step, state: "waiting", expiresAt: approval.expiresAt, askedAfterCommitments };
+  const askedAfterCommitments = isUntrusted(call.context) && !call.committed ? context.epoch : undefined;
+  return { approval, step: call.step, state: "waiting", expiresAt: approval.expiresAt, askedAfterCommitments };
 }

@@ -1,16 +1,16 @@
-// What anyone may do with questions and grants. Nothing here lets a call through.
+// What anyone may do with questions. Nothing here lets a call through.
 import type { Approval, Person } from "../../store/types.ts";
 import { folded } from "./batch.ts";
 import { allQuestions, moveAll, questionsIn, type Ref } from "./question-store.ts";
-import { hasLapsed, type Question } from "./life.ts";
+import { hasLapsed } from "../../core/question-life.ts";
+import type { StoredQuestion } from "../../store/chat-states.ts";
 
-export { callsOf, MAX_BATCH } from "./batch.ts";
-export { listGrants, revokeGrant } from "./grants.ts";
+export { MAX_BATCH } from "./batch.ts";
 
-const isNamed = (id: string) => (it: Question) => it.approval.id === id || it.batch?.id === id;
+const isNamed = (id: string) => (it: StoredQuestion) => it.approval.id === id || it.batch?.id === id;
 
-async function allWaiting(person: Person): Promise<Question[]> {
-  const waiting: Question[] = [];
+async function allWaiting(person: Person): Promise<StoredQuestion[]> {
+  const waiting: StoredQuestion[] = [];
   for (const question of await allQuestions(person)) {
     const { state, epoch, approval } = question;
     if (state !== "waiting") continue;
@@ -38,9 +38,6 @@ export async function asShown(person: Person, { id, context }: Ref): Promise<App
 export const isWaiting = async (person: Person, { id, context }: Ref): Promise<boolean> =>
   (await questionsIn(person, context)).some((it) => isNamed(id)(it) && it.state === "waiting");
 
-export const isAskedAbout = async (person: Person, context: Ref["context"], tool: string): Promise<boolean> =>
-  (await questionsIn(person, context)).some(({ approval }) => approval.tool === tool);
-
 /** What became of a question that no longer waits. One that is gone was spent by its call, or has expired. */
 export async function endOf(
   person: Person,
@@ -63,7 +60,7 @@ export async function withdraw(person: Person, { id, context }: Ref): Promise<bo
   return gone.length > 0;
 }
 
-const isStepOf = (run: string, { step }: Question): boolean => step?.startsWith(`${run}:`) === true;
+const isStepOf = (run: string, { step }: StoredQuestion): boolean => step?.startsWith(`${run}:`) === true;
 
 export const hasAllowedStep = async (person: Person, context: Ref["context"], run: string): Promise<boolean> =>
   (await questionsIn(person, context)).some((it) => it.state === "allowed" && isStepOf(run, it));

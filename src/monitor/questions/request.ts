@@ -6,7 +6,7 @@ import type { Approval, Person } from "../../store/types.ts";
 import { amend, questionsIn } from "./question-store.ts";
 import type { Company } from "./batching.ts";
 import { asShown, isWaiting, withdraw } from "./inbox.ts";
-import { isAnswered } from "./life.ts";
+import { isAnswered } from "../../core/question-life.ts";
 
 export { companyOf } from "./batching.ts";
 

@@ -1,4 +1,4 @@
-import { RULES } from "../../core/rules/rules.ts";
+import { RULE_WORDS } from "../../explain/rule-words.ts";
 import { visible } from "../../core/text/visible.ts";
 import { provenance, questionFor } from "../../explain/question.ts";
 import type { Approval, Person } from "../../store/types.ts";
@@ -18,7 +18,7 @@ export async function questionForHook(
     ? (await questionFor(person, approval)).reasons
     : approval.findings.map(({ rule, argument = "the call" }) => ({
         rule,
-        text: RULES[rule].forPerson(argument, "a hidden address"),
+        text: RULE_WORDS[rule].forPerson(argument, "a hidden address"),
       }));
   const fresh = approval.context.conversation
     ? "/clear starts a trusted chat."

@@ -4,7 +4,7 @@ import { joinAll, pickedBy, type Label } from "../../core/label.ts";
 import { fromPick } from "../../core/learned.ts";
 import { labelled } from "../../core/value.ts";
 import { mayShow } from "../../core/view.ts";
-import type { Foreseen } from "../questions/foresight.ts";
+import type { Foreseen } from "../gate/dry-run.ts";
 import { learn, type Planner } from "./learn.ts";
 import { seal } from "./seal.ts";
 import { jsonResult, type Result } from "./words.ts";

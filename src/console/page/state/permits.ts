@@ -19,20 +19,18 @@ async function fixedValues(detail: string, names: readonly string[]): Promise<Ch
   return h("dl", { class: "pairs" }, await Promise.all(pairs));
 }
 
-function grantRow(
-  { id, tool, fixed, free = [], remaining, expiresAt, detail, context }: State["grants"][number],
-  change: Change,
-) {
-  const names = Object.keys(fixed);
+function grantRow({ id, tool = "", args, uses = 0, until, detail, context }: State["grants"][number], change: Change) {
+  const names = Object.keys(args).filter((it) => args[it]?.digest !== undefined);
+  const free = Object.keys(args).filter((it) => !names.includes(it));
   return row(
-    [h("code", {}, name(tool)), chip("neutral", `${counted(remaining, "call")} left`)],
+    [h("code", {}, name(tool)), chip("neutral", `${counted(uses, "call")} left`)],
     [
-      ["In ", prose(context.client), ", until ", when(expiresAt), ". "],
+      ["In ", prose(context.client), ", until ", when(until), ". "],
       free.length > 0 && ["Any ", prose(free.join(", ")), ". "],
       names.length > 0 ? "Only with:" : "No argument is fixed.",
     ],
     action("Revoke", () => change("grants/revoke", { id }, "The grant is revoked.")),
-    names.length > 0 && later(h("div", { class: "fixed" }), fixedValues(detail, names)),
+    names.length > 0 && detail !== undefined && later(h("div", { class: "fixed" }), fixedValues(detail, names)),
   );
 }
 

@@ -1,52 +1,95 @@
 // The one question about committed steps that would ask even inside their bounds.
-import type { Finding } from "../core/decision.ts";
-import { isObject, mapValues, own, type Json, type JsonObject } from "../core/json/json.ts";
-import { join, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
-import { worstOf } from "../core/result/fields.ts";
-import { argumentOf, isTemplate, slotsIn } from "../core/json/template.ts";
-import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from "../core/value.ts";
-import { readBound, type Bound, type Bounds } from "../monitor/bounds.ts";
-import { foresee } from "../monitor/dry-run.ts";
-import { coverKey } from "../monitor/leave.ts";
-import { declaredSchema } from "../monitor/resolve/prepare.ts";
-import { UNDECLARED } from "../monitor/trace.ts";
-import type { Monitor, ServedTool, Turn } from "../monitor/types.ts";
+import type { Finding } from "../../core/decision.ts";
+import { isObject, mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
+import { join, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
+import { worstOf } from "../../core/result/fields.ts";
+import { argumentOf, isTemplate, slotsIn } from "../../core/json/template.ts";
+import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from "../../core/value.ts";
+import { findingKey, type Allowance } from "../../core/allowances/allowance.ts";
+import { readBound, type Bound } from "../../core/allowances/bounds.ts";
+import type { Step } from "../../core/allowances/steps.ts";
+import { boundInWords } from "../../explain/bounds.ts";
+import { digestOf, newId } from "../../store/ids.ts";
+import type { Context } from "../../store/types.ts";
+import { foresee, type Assumption } from "../gate/dry-run.ts";
+import { declaredSchema } from "../resolve/prepare.ts";
+import { UNDECLARED } from "../../explain/rule-words.ts";
+import type { Monitor, ServedTool, Turn } from "../types.ts";
 
 export interface Planned {
   readonly tool: ServedTool;
+  /** The fixed arguments as the planner wrote them, and with their handles expanded. */
+  readonly written: JsonObject;
   readonly fixed: Args;
-  readonly free: readonly string[];
-  readonly within: Bounds;
+  /** The other arguments, each with its bound if it has one. */
+  readonly free: Allowance["args"];
 }
 
+const COMMITMENT_MS = 3_600_000;
 const PUBLIC_TEXT: Label = { ...UNKNOWN, readers: null };
 
-const boundsOf = ({ within }: Planned) => mapValues(within, (it) => readBound(it) as Bound);
+const boundsOf = ({ free }: Planned): Record<string, Bound> =>
+  Object.fromEntries(
+    Object.entries(free).flatMap(([name, { within }]) =>
+      within === undefined ? [] : [[name, readBound(within) as Bound]],
+    ),
+  );
+
+/** The planner's allowance for one step. It passes no rule. */
+export function asStep({ tool, written, free }: Planned, context: Context, wouldPass: readonly string[] = []): Step {
+  const onlyReads =
+    tool.label.access === "bounded" && !tool.written.cases?.some(({ access }) => access === "privileged");
+  return {
+    id: newId("p"),
+    kind: "step",
+    tool: tool.name,
+    args: free,
+    othersAreFree: true,
+    passes: [],
+    uses: 1,
+    step: { context: context.label, digest: digestOf(written), onlyReads, wouldPass },
+    epoch: context.epoch,
+    until: Date.now() + COMMITMENT_MS,
+  };
+}
+
+export const asksTwice = (steps: readonly Step[]): boolean =>
+  steps.filter(({ step }) => step.wouldPass.length > 0).length > 1;
 
 /** Why the gate would ask about a step whose free arguments have these labels, as far as the person can answer now. */
 async function foreseen(
   monitor: Monitor,
   turn: Turn,
-  context: Label,
+  context: Context,
   step: Planned,
   labelFor: (name: string) => Label,
 ) {
-  const { tool, fixed, free } = step;
+  const { tool, fixed, written } = step;
+  const free = Object.keys(step.free);
   const bounds = boundsOf(step);
   const sample = (name: string, at: number): Json => {
     const { samples } = own(bounds, name) ?? { samples: ["text"] };
     const schema = declaredSchema(tool, name);
     return isObject(schema) && schema["type"] === "array" ? samples : (samples[at % samples.length] ?? null);
   };
-  const committed = { context, fixed: Object.keys(fixed), free, inside: Object.keys(bounds) };
+  // The samples stand for values inside the bounds, whatever files are there now.
+  const asNextStep: Assumption = (snapshot) => ({
+    ...snapshot,
+    isInFolder: () => true,
+    chat: { ...snapshot.chat, allowances: [asStep(step, context), ...snapshot.chat.allowances] },
+  });
   const findings: Finding[] = [];
   for (let at = 0; at < Math.max(1, ...Object.values(bounds).map(({ samples }) => samples.length)); at++) {
     const args = {
       ...fixed,
       ...Object.fromEntries(free.map((name) => [name, labelled(sample(name, at), labelFor(name))])),
     };
-    const [call] = await foresee(monitor, [{ scope: { turn, caller: "planner", committed }, tool: tool.name, args }]);
-    if (call?.verdict === "ask") findings.push(...call.request.findings);
+    const [call] = await foresee(
+      monitor,
+      [{ scope: { turn, caller: "planner", written }, tool: tool.name, args }],
+      asNextStep,
+    );
+    if (call?.verdict === "ask") findings.push(...call.decision.findings);
   }
   // Nobody can allow a value that is neither known nor bounded, or a disclosure to such a recipient or of such a file.
   const isOpen = (name: string) => name === UNDECLARED || (free.includes(name) && !own(bounds, name));
@@ -57,25 +100,25 @@ async function foreseen(
   return findings.filter(({ rule, argument = "" }) => !(rule === "PRIVATE_DISCLOSURE" ? isAimless : isOpen(argument)));
 }
 
-function warning({ rule, argument, parties = [] }: Finding, { tool, within }: Planned): string {
+function warning({ rule, argument, parties = [] }: Finding, step: Planned): string {
   if (rule === "UNTRUSTED_CONTROL") return "An outsider may have had a say in whether this step is taken.";
   if (rule === "UNTRUSTED_ARGUMENT") return `An outsider may choose ${argument}.`;
   if (rule !== "PRIVATE_DISCLOSURE") return `An outsider's text in ${argument} links to ${parties.join(", ")}.`;
-  const isBounded = tool.label.input.audience.some((it) => Object.keys(within).some((name) => it.includes(name)));
+  const isBounded = step.tool.label.input.audience.some((it) =>
+    Object.keys(boundsOf(step)).some((name) => it.includes(name)),
+  );
   return `Private data may reach ${isBounded ? "whoever this step is addressed to" : parties.join(", ") || "anyone"}.`;
 }
 
 /** What the person is shown of a step, under its number and tool. */
 function described(step: Planned, findings: readonly Finding[], at: number): [string, Labelled] {
   const bounds = boundsOf(step);
-  const free = step.free.map((name) => [
-    name,
-    labelled(`(later: ${own(bounds, name)?.words ?? "any value"})`, TRUSTED),
-  ]);
+  const later = (bound?: Bound) => labelled(`(later: ${bound ? boundInWords(bound) : "any value"})`, TRUSTED);
+  const free = mapValues(step.free, (_condition, name) => later(own(bounds, name)));
   const warnings = [...new Set(findings.map((it) => warning(it, step)))].join(" ");
   // The parties in a warning may come from a hidden value.
   const label = labelOf(objectOf(step.fixed).labels);
-  const args = objectOf({ ...step.fixed, ...(Object.fromEntries(free) as Args) });
+  const args = objectOf({ ...step.fixed, ...free });
   return [`${at + 1}. ${step.tool.name}`, objectOf({ args, ...(warnings && { unusual: labelled(warnings, label) }) })];
 }
 
@@ -83,7 +126,7 @@ export interface Job {
   /** INVARIANT: an answer is for these, and they state every finding that it covers. */
   readonly shown: Args;
   /** For each step, the findings that a yes covers. */
-  readonly covers: readonly (readonly string[])[];
+  readonly wouldPass: readonly (readonly string[])[];
   /** It has bounds, and a step would ask inside them, with what is known to be private by then. */
   readonly asksUpFront: boolean;
 }
@@ -91,13 +134,13 @@ export interface Job {
 export async function foreseeJob(
   monitor: Monitor,
   turn: Turn,
-  context: Label,
+  context: Context,
   steps: readonly Planned[],
 ): Promise<Job> {
-  const hasBounds = steps.some(({ within }) => Object.keys(within).length > 0);
+  const hasBounds = steps.some((step) => Object.keys(boundsOf(step)).length > 0);
   const worst: Finding[][] = [];
   let asksUpFront = false;
-  let known = join(PUBLIC_TEXT, context);
+  let known = join(PUBLIC_TEXT, context.label);
   for (const step of steps) {
     const { access, output } = step.tool.label;
     known = join(known, labelOf(objectOf(step.fixed).labels));
@@ -108,11 +151,13 @@ export async function foreseeJob(
     if (access === "bounded") known = join(known, worstOf(output));
   }
   const shown = Object.fromEntries(steps.map((step, at) => described(step, worst[at] ?? [], at)));
-  return { shown, covers: worst.map((it) => [...new Set(it.map(coverKey))]), asksUpFront };
+  // A disclosure names whichever private argument comes first, so it is passed as a whole.
+  const keyOf = (it: Finding) => (it.rule === "PRIVATE_DISCLOSURE" ? `${it.rule}:*` : findingKey(it));
+  return { shown, wouldPass: worst.map((it) => [...new Set(it.map(keyOf))]), asksUpFront };
 }
 
 export const askAboutJob = (monitor: Monitor, turn: Turn, shown: Args) =>
-  monitor.consent({ turn, caller: "planner" }, "commit_plan", shown, { rule: "COMMITTED_JOB" });
+  monitor.callOwn({ turn, caller: "planner" }, { name: "commit_plan", purpose: "job", args: shown });
 
 /** The last `count` steps of a stored job, with the values that the first of them now has. */
 export function restOfJob(job: Labelled<JsonObject>, count: number, args: Args): Args {

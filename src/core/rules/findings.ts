@@ -1,0 +1,37 @@
+import type { Finding, Judged } from "../decision.ts";
+import { RULES, type RuleCode } from "./rules.ts";
+import { untrustedTextIn } from "./untrusted-text.ts";
+
+const CODES = Object.keys(RULES) as RuleCode[];
+
+const MAX_LISTED = 50;
+
+/** The count that stands for the rest is no party, so nobody is offered to add hosts that they have not seen. */
+function listed(hosts: readonly string[]): string[] {
+  const all = [...new Set(hosts)];
+  return all.length > MAX_LISTED ? [...all.slice(0, MAX_LISTED), `and ${all.length - MAX_LISTED} more`] : all;
+}
+
+const onCall = (call: Judged, denies: true | undefined): Finding[] =>
+  CODES.filter((rule) => RULES[rule].denies === denies).flatMap(
+    (rule) => RULES[rule].onCall?.(call).map((fault) => ({ rule, ...fault })) ?? [],
+  );
+
+const onText = (call: Judged): Finding[] =>
+  Object.entries(call.args).flatMap(([argument, arg]) => {
+    const text = untrustedTextIn(call, argument, arg);
+    return CODES.flatMap((rule) => {
+      const hosts = (text && RULES[rule].onText?.(call, text, argument)) ?? [];
+      return hosts.length > 0 ? [{ rule, argument, parties: listed(hosts) }] : [];
+    });
+  });
+
+/** Every rule that a call breaks. Those that deny come first. */
+export function findingsOf(call: Judged): Finding[] {
+  const denials = onCall(call, true);
+  if (call.tool.denied && denials.length > 0) return denials.slice(0, 1);
+  // The proxy's own tools send their arguments to no server.
+  const all = [...denials, ...onCall(call, undefined), ...(call.target ? onText(call) : [])];
+  const { nameOf } = call;
+  return all.map((it) => (nameOf && it.argument !== undefined ? { ...it, argument: nameOf(it.argument) } : it));
+}

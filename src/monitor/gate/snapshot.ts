@@ -1,0 +1,76 @@
+// Loads all that `decide` needs to know about one call.
+import type { Paid } from "../../core/allowances/from-config.ts";
+import type { Call, Snapshot } from "../../core/decision.ts";
+import { isUntrusted, UNKNOWN } from "../../core/label.ts";
+import { isOutward } from "../../core/tool-label.ts";
+import { UNDECLARED } from "../../explain/rule-words.ts";
+import type { Config } from "../../policy/schema.ts";
+import { chatStatesOf, type StoredChat } from "../../store/chat-states.ts";
+import { figuresShown } from "../../store/figures.ts";
+import { digestOf } from "../../store/ids.ts";
+import type { Context } from "../../store/types.ts";
+import { mayName } from "../named.ts";
+import type { Scope } from "../types.ts";
+import { isInFolder, type PathUse } from "./folders.ts";
+import { linksOfChat } from "./links.ts";
+
+/** A resolved call, whoever makes it. */
+export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" | "purpose"> {
+  /** Whether the tool's schema or label has an argument of this name. With none, every name is the proxy's or the client's. */
+  readonly isDeclared?: (argument: string) => boolean;
+  readonly useOfPath?: (argument: string) => PathUse;
+  /** The label's words for what it does. */
+  readonly says?: readonly string[] | undefined;
+  /** An entry of `trusted` that a question about it may offer to add. */
+  readonly trustable?: string | undefined;
+}
+
+/** A call with all that is needed to decide it, and to ask about it. */
+export interface Loaded {
+  readonly scope: Scope;
+  readonly request: Request;
+  readonly call: Call;
+  readonly snapshot: Omit<Snapshot, "chat"> & { readonly chat: StoredChat };
+  readonly context: Context;
+}
+
+/** One record for the tool, so that to edit or repeat a standing rule does not start its total again. */
+export const paidKey = ({ path }: Config, tool: string): string => `paid/${digestOf([path, tool])}`;
+
+export async function load(config: Config, scope: Scope, request: Request): Promise<Loaded> {
+  const { turn, caller, conditions, step, written, unattended, agent } = scope;
+  const { name, target, tool, args, purpose, isDeclared, useOfPath } = request;
+  const { person } = turn;
+  // The chat is read before the context, so that a question of a later epoch cannot be taken for one of an earlier.
+  const [chat, context, added] = await Promise.all([
+    chatStatesOf(person).get(turn.context),
+    person.contexts.get(turn.context),
+    person.insiders.list(config.path),
+  ]);
+  // A planner that has read nothing untrusted cannot put hidden text in a name.
+  const isOwnWord = (it: string) => caller === "planner" && !isUntrusted(context.label) && /^[\w-]{1,64}$/.test(it);
+  const nameOf = (it: string) => (!isDeclared || isDeclared(it) || isOwnWord(it) ? it : UNDECLARED);
+  const call: Call = { caller, name, target, tool, args, purpose, conditions, step, written, unattended, nameOf };
+
+  const standingRules = tool.input.payment ? config.standingNow().filter((rule) => rule.tool === name) : [];
+  const ofChat = isOutward(tool) && tool.access === "bounded" ? await linksOfChat(person, context) : undefined;
+  const snapshot = {
+    now: Date.now(),
+    context: caller === "agent" ? (agent?.context ?? UNKNOWN) : context.label,
+    epoch: context.epoch,
+    chat,
+    insiders: added.length > 0 ? [...config.insiders, ...added] : config.insiders,
+    figures: isOutward(tool) && caller !== "agent" ? await figuresShown(person, turn.context) : [],
+    reveal: config.reveal,
+    hidePrivate: config.hidePrivate,
+    mayName: await mayName(config, turn, call),
+    standingRules,
+    paid: (standingRules.length > 0 && (await person.records.get<Paid[]>(paidKey(config, name)))) || [],
+    isUnexposed: agent?.isUnexposed ?? false,
+    isLinkRead: (url: string) => agent?.isLinkRead(url) === true || ofChat?.(url) === true,
+    isInFolder: (argument: string, path: string, glob: string) =>
+      isInFolder(path, glob, useOfPath?.(argument) ?? "unseen"),
+    digest: digestOf,
+  };
+  return { scope, request, call, snapshot, context };
+}

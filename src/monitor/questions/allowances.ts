@@ -1,0 +1,108 @@
+// The allowances and endorsements that the person's answers leave in a chat.
+import { findingKey, type Allowance } from "../../core/allowances/allowance.ts";
+import { CHAT_MS, holds, type Lasting } from "../../core/chat-state.ts";
+import { Problem } from "../../core/problem.ts";
+import { LIFE_MS } from "../../core/question-life.ts";
+import { detailOf } from "../../explain/detail.ts";
+import { GRANT_CALLS, GRANT_MINUTES } from "../../explain/question.ts";
+import { chatStatesOf } from "../../store/chat-states.ts";
+import { digestOf, newId } from "../../store/ids.ts";
+import type { Approval, ContextKey, Person } from "../../store/types.ts";
+
+export interface GrantTerms {
+  /** Arguments to fix, although the label accepts them as untrusted. */
+  readonly fixed?: readonly string[] | undefined;
+  /** Arguments to leave free, although it does not. */
+  readonly free?: readonly string[] | undefined;
+  /** With the call that asked. */
+  readonly count?: number | undefined;
+  readonly minutes?: number | undefined;
+}
+
+const MAX_CALLS = 10_000;
+const MAX_MINUTES = 30 * 24 * 60;
+const MAX_KEPT = 1000;
+
+/** The grant that these terms would make. Throws for bad ones. */
+export async function draftGrant(person: Person, approval: Approval, terms: GrantTerms) {
+  const { fixed = [], free: freed = [], count = GRANT_CALLS, minutes = GRANT_MINUTES } = terms;
+  if (!(Number.isInteger(count) && count >= 1 && count <= MAX_CALLS && minutes > 0 && minutes <= MAX_MINUTES)) {
+    const limits = `A grant covers 1 to ${MAX_CALLS} calls, for up to ${MAX_MINUTES} minutes.`;
+    throw new Problem("BAD_GRANT", limits, "Choose a count and a time within those.");
+  }
+  const { tool, detail, audience, basis, findings } = approval;
+  if (freed.some((name) => audience.includes(name))) {
+    throw new Problem("BAD_GRANT", `A grant of this call always fixes ${audience.join(", ")}.`, "Free only others.");
+  }
+  const free = [...(approval.free ?? []), ...freed].filter((name) => !fixed.includes(name));
+  const values = Object.entries((await detailOf(person, approval)).args);
+  const args: Allowance["args"] = Object.fromEntries([
+    ...values.map(([name, { value }]) => [name, { digest: digestOf(value) }] as const),
+    ...free.map((name) => [name, {}] as const),
+  ]);
+  const until = Date.now() + minutes * 60_000;
+  return {
+    id: newId("g"),
+    kind: "grant",
+    tool,
+    basis,
+    args,
+    passes: findings.map(findingKey),
+    detail,
+    uses: count,
+    until,
+  } as const;
+}
+
+/** The allowance that confirms one value of a question's call. */
+export const confirmedValue = (id: string, { tool, detail }: Approval): Allowance => ({
+  id,
+  kind: "value",
+  tool,
+  args: {},
+  passes: [],
+  detail,
+});
+
+interface Additions {
+  readonly allowances?: readonly (Allowance & Partial<Lasting>)[];
+  readonly sources?: readonly string[];
+}
+
+/** Only the person's answer may cause this. Where the client does not say which chat it is, "this chat" lasts an hour. */
+export async function unsafeAddToChat(person: Person, key: ContextKey, { allowances = [], sources = [] }: Additions) {
+  if (allowances.length + sources.length === 0) return;
+  const { epoch } = await person.contexts.get(key);
+  const now = Date.now();
+  const lasting = { epoch, until: now + (key.conversation === undefined ? LIFE_MS : CHAT_MS) };
+  const isKept = (it: Lasting) => holds(it, { epoch, now });
+  await chatStatesOf(person).change(key, (chat) => {
+    const oldAllowances = chat.allowances.filter((it) => isKept(it) && !allowances.some(({ id }) => id === it.id));
+    const oldSources = chat.endorsements.filter((it) => isKept(it) && !sources.includes(it.source));
+    const endorsements = [...oldSources, ...[...new Set(sources)].map((source) => ({ source, ...lasting }))];
+    const all = [...oldAllowances, ...allowances.map((it) => ({ ...lasting, ...it }))];
+    // The count of visits is never dropped for room, since the chat would then get new ones.
+    const kept = all.filter(({ kind }, at) => kind === "visits" || at >= all.length - MAX_KEPT);
+    return [{ ...chat, allowances: kept, endorsements: endorsements.slice(-MAX_KEPT) }, undefined];
+  });
+}
+
+export type Listed = Allowance & Lasting & { readonly context: ContextKey };
+
+/** The grants that still hold, in every chat. */
+export async function listGrants(person: Person): Promise<Listed[]> {
+  const live: Listed[] = [];
+  for (const { context, allowances } of await chatStatesOf(person).list()) {
+    const grants = allowances.filter(({ kind }) => kind === "grant");
+    const { epoch } = grants.length > 0 ? await person.contexts.get(context) : { epoch: "" };
+    live.push(...grants.filter((it) => it.epoch === epoch).map((it) => ({ ...it, context })));
+  }
+  return live;
+}
+
+/** Says whether it was still there. */
+export const revoke = (person: Person, { id, context }: Listed): Promise<boolean> =>
+  chatStatesOf(person).change(context, (chat) => {
+    const allowances = chat.allowances.filter((it) => it.id !== id);
+    return [{ ...chat, allowances }, allowances.length < chat.allowances.length];
+  });

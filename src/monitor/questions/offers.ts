@@ -1,0 +1,106 @@
+// What a question offers besides allowing its call once.
+import { applies, basisOf, confirmationOf, passes } from "../../core/allowances/allowance.ts";
+import { paymentIn, standingAllowance, type Payment } from "../../core/allowances/from-config.ts";
+import type { Finding, Judged, RuleCode, Snapshot } from "../../core/decision.ts";
+import { sourcesAtFault, untrustedSourcesOf } from "../../core/doubts.ts";
+import { own } from "../../core/json/json.ts";
+import { argumentOf, isTemplate, slotsIn } from "../../core/json/template.ts";
+import { isUntrusted } from "../../core/label.ts";
+import { doubtfulValues, isShort } from "../../core/rules/argument.ts";
+import { isPartyPattern } from "../../core/text/party.ts";
+import { labelOf } from "../../core/value.ts";
+import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
+import { fullText, sourcesAt } from "../../explain/sources.ts";
+import type { Config } from "../../policy/schema.ts";
+import { digestOf } from "../../store/ids.ts";
+import type { Approval, Choice, Person } from "../../store/types.ts";
+import type { Loaded } from "../gate/snapshot.ts";
+import { mayBeNewChat } from "./pauses.ts";
+
+/** No grant lets an outsider choose who receives a call, what is shared, or the payee of a tool that wants trusted values. */
+export function grantTerms(call: Judged): Required<Pick<Approval, "audience" | "free" | "basis">> | undefined {
+  const { tool, args, target, purpose, nameOf } = call;
+  if (!target || purpose) return undefined;
+  const { input } = tool;
+  const accepts = (name: string) => own(input.args, name) ?? input.integrity;
+  const decisive = Object.entries(args)
+    .filter(([name, { labels }]) => accepts(name) === "trusted" && isUntrusted(labelOf(labels)))
+    .map(([name]) => name);
+  // A name that nobody declared cannot be kept in the question, so such a call gets no grant.
+  const isNameable = (name: string) => !nameOf || nameOf(name) === name;
+  if (!decisive.every(isNameable)) return undefined;
+  const entries = input.audience.flatMap((it) => (isTemplate(it) ? slotsIn(it) : it.includes(":") ? [] : [it]));
+  const audience = [...new Set([...[...entries, ...input.refers].map(argumentOf), ...decisive])];
+  const names = new Set([...Object.keys(input.args), ...Object.keys(args).filter(isNameable)]);
+  const free = [...names].filter((name) => accepts(name) === "untrusted" && !audience.includes(name));
+  return { audience, free, basis: basisOf(call, digestOf) };
+}
+
+/** The payment, if a standing rule for its payee would pass this very call, and the person can check that payee. */
+function enrollable(call: Judged, findings: readonly Finding[], snapshot: Snapshot): Payment | undefined {
+  const payment = paymentIn(call);
+  if (!payment || !isShort(payment.payee) || !isShort(payment.currency ?? 0)) return undefined;
+  const { payee, amount, currency } = payment;
+  const rule = { tool: call.name, payees: [payee], max: amount, perDay: amount, currency };
+  const wouldPass = standingAllowance(rule, call, amount).some(
+    (it) => applies(it, call, snapshot) && findings.every((found) => passes(it, found)),
+  );
+  return wouldPass ? payment : undefined;
+}
+
+function revealedText({ args: { handle } }: Judged): string | undefined {
+  return handle && fullText(handle);
+}
+
+/** Where the findings are due to no source, the next step's may be due to those of this call's text. */
+async function readableSources(person: Person, call: Judged, findings: readonly Finding[]): Promise<string[]> {
+  const atFault = call.target ? sourcesAtFault(call, findings) : [];
+  const found = await sourcesAt(person, atFault.length > 0 ? atFault : untrustedSourcesOf(call.args));
+  const readable = found.filter(({ text }) => text !== undefined);
+  // A reveal shows one value, and its answer is about that alone.
+  const isShown = ({ text }: { text: string | undefined }) => text === revealedText(call);
+  return (isReveal({ findings }) ? readable.filter(isShown) : readable).map(({ id }) => id);
+}
+
+export async function offerFor(config: Config, loaded: Loaded, call: Judged, findings: readonly Finding[]) {
+  const values = findings.flatMap(({ rule, argument }) =>
+    rule === "UNTRUSTED_ARGUMENT" && argument !== undefined
+      ? doubtfulValues(call, argument).map((value) => ({
+          key: confirmationOf(call, argument, value, digestOf),
+          argument,
+          value,
+        }))
+      : [],
+  );
+  return {
+    sources: await readableSources(loaded.scope.turn.person, call, findings),
+    values,
+    // A standing rule is saved in the config file.
+    payment: config.file === undefined ? undefined : enrollable(call, findings, loaded.snapshot),
+  } satisfies Offer;
+}
+
+export function choicesFor(loaded: Loaded, call: Judged, findings: readonly Finding[], offer: Offer): Choice[] {
+  const { person } = loaded.scope.turn;
+  const has = (...rules: RuleCode[]) => findings.some(({ rule }) => rules.includes(rule));
+  const parties = findings.filter(isAboutOutsiders).flatMap((it) => it.parties ?? []);
+  const { integrity } = call.context;
+  const isContextAtFault =
+    has("AGENT_OUTWARD") ||
+    (integrity === "untrusted" && !has("REVEAL")) ||
+    (integrity === "constrained" && has("UNTRUSTED_CONTROL", "UNTRUSTED_ARGUMENT"));
+  const areAddable = parties.length > 0 && parties.every((it) => !it.includes("*") && isPartyPattern(it));
+  const offered: [Choice, boolean][] = [
+    ["new_chat", isContextAtFault && mayBeNewChat(person, loaded.context)],
+    ["allow", true],
+    ["deny", true],
+    ["trust", has("REVEAL") && revealedText(call) !== undefined],
+    ["grant", grantTerms(call) !== undefined],
+    ["add_insider", areAddable && !person.insiders.areFixed],
+    ["standing_rule", offer.payment !== undefined],
+    ["new_chat", isContextAtFault],
+    ["vouch", offer.sources.length > 0 && !has("REVEAL")],
+    ["trust_source", loaded.request.trustable !== undefined],
+  ];
+  return [...new Set(offered.filter(([, isOffered]) => isOffered).map(([choice]) => choice))];
+}
