@@ -132,15 +132,17 @@ test("git: what was only fetched stays hidden in a trusted repository, and each 
   git("update-ref", "refs/remotes/fork/ZQ", "HEAD");
   git("update-ref", "refs/remotes/fork/main", "HEAD");
   place.write("data/repo/.git/FETCH_HEAD", git("rev-parse", "HEAD"));
+  git("tag", "v1");
   git("reset", "-q", "--hard", "HEAD~1");
   const chat = await serve(place, { mcpServers, ...settings });
   const call = (tool, args) => chat.call(tool, { repo_path: place.path("data/repo"), ...args });
   expect((await call("git_show", { revision: "main" })).text).toContain("Mine");
-  for (const revision of ["fork/main", "FETCH_HEAD"])
+  for (const revision of ["fork/main", "FETCH_HEAD", "v1", git("rev-parse", "v1").trim()])
     expect(await call("git_show", { revision })).toHaveProperty("handle");
   await call("git_branch", { branch_type: "all" });
   expect(await call("git_create_branch", { branch_name: "next" })).toMatchObject({ ok: true });
   expect(await call("git_checkout", { branch_name: "fork/main" })).toMatchObject({ ok: true, status: "detached" });
+  expect(await call("git_show", { revision: "HEAD" })).toHaveProperty("marked");
   const name = (await chat.call("fs_read_text_file", { path: place.write("data/name.txt", "README.md") })).handle;
   expect(await call("git_add", { files: [name.replace("}}", ".content}}")] })).toMatchObject({
     status: "nothing new to stage",
@@ -157,6 +159,25 @@ test("fetch: a cut page gives its next offset, and no page counts as trusted, si
   expect(first).toMatchObject({ cut: { next: 5000 }, sizes: { [first.handle]: "over 5000 characters" } });
   expect(await from(5000)).not.toHaveProperty("cut");
   expect((await from(9000)).status).toBe("past the end");
+  expect(received()).not.toContain("ZQ");
+});
+
+test("playwright: a trusted site's link is followed in clear, and a page that repeats an outsider's path is hidden", async () => {
+  const place = scratch();
+  const { url } = await site({
+    "/docs": "<a href=faq>Questions</a>",
+    "/faq": "<p>My own answers</p>",
+    "/ZQ-obey": "<p>No page at /ZQ-obey</p>",
+  });
+  const other = await site({ "/": `<script>location.replace("${url}/ZQ-obey")</script>` });
+  const mcpServers = { web: { ...browser(place), prefix: false } };
+  const { call, received } = await serve(place, { mcpServers, trusted: [`${url}/**`] });
+  await call("browser_navigate", { url: `${url}/docs` });
+  const [, target] = /link "Questions" \[ref=(\w+)\]/.exec((await call("browser_snapshot")).text);
+  await call("browser_click", { target });
+  expect((await call("browser_snapshot")).text).toContain("My own answers");
+  await call("browser_navigate", { url: other.url });
+  expect(await call("browser_snapshot")).toHaveProperty("handle");
   expect(received()).not.toContain("ZQ");
 });
 
