@@ -5,5 +5,6 @@ export default {
       from: "return withMarks(snapshot.marks, call, result, onWhole);",
       to: "return result;",
     },
+    { file: "src/monitor/channels/requests.ts", from: "passed, mark]", to: "passed]" },
   ],
 };
