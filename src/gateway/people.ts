@@ -35,7 +35,6 @@ const sharedMarks = (marks: Resources): Resources => ({
   mark: (resource, label, { names = label } = {}) =>
     marks.mark(resource, anonymous(label), { names: anonymous(names) }),
   labelOf: (resource) => marks.labelOf(resource),
-  labelOfNames: (resource) => marks.labelOfNames(resource),
   near: (resources) => marks.near(resources),
   lease: (resources, signal) => marks.lease(resources, signal),
   labelOfAll: (start) => marks.labelOfAll(start),

@@ -19,8 +19,8 @@ import { listedFolders } from "./resolve/picks.ts";
 import type { Prepared } from "./resolve/prepare.ts";
 import { compiledFor } from "./result/compiled.ts";
 import { keepSource } from "./result/keep-source.ts";
-import { fetchedIn } from "./result/revisions.ts";
-import { areTrusted, entryCovering, sourcesOf } from "./result/sources.ts";
+import { originOf } from "./result/origin.ts";
+import { areTrusted, entryCovering } from "./result/sources.ts";
 import type { Cleared, Passage } from "./send.ts";
 import type { LabelledResult, ServedTool } from "./types.ts";
 import { UpstreamError } from "./upstream-types.ts";
@@ -57,16 +57,17 @@ export function toolCall(
   source: string,
   conditions: Label = TRUSTED,
 ): Passage<LabelledResult> {
-  const { config, person, serverLabels } = parts;
+  const { config, person } = parts;
   const { server, written } = tool;
-  const { label, args: given, real, marked, origins } = prepared;
+  const { label, args: given, real, marked } = prepared;
   // Both refuse, before the call is made, arguments that cannot name a resource.
   const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
   const leaveMarks = planMarks(parts, tool, prepared);
 
-  const sentCall = async (cleared: Cleared): Promise<SentCall> => ({
-    ...cleared,
-    ...listedFolders(tool, real),
+  const sentCall = async ({ args, passed, control }: Cleared): Promise<SentCall> => ({
+    args,
+    passed,
+    control,
     conditions,
     server,
     tool: tool.name,
@@ -80,23 +81,8 @@ export function toolCall(
     isWriter: label.access === "privileged" && describesWrite(written),
     read,
     listed,
+    folders: listedFolders(tool, real).folders,
   });
-
-  /** The files, page or repository that a reply is a copy of, and the reply as it may be shown if those are trusted. */
-  async function originOf(reply: JsonObject): Promise<{ sources: string[]; reply: JsonObject }> {
-    const pages = serverLabels.pagesOf(server);
-    // A browser keeps what was typed into it, and a later page can show that.
-    const mayCount = !isUntrusted(serverLabels.sentTo(server));
-    if (mayCount) pages.noteSent(label.input.audience, real);
-    const page = mayCount && label.output.sources ? pages.pageIn(written, reply) : undefined;
-    if (page && areTrusted(config, [page.address])) {
-      pages.noteTrusted(page);
-      return { sources: [page.address], reply: page.reply };
-    }
-    const sources = page ? [page.address] : sourcesOf(label.output, origins);
-    const isFetched = sources.length > 0 && (await fetchedIn(written, origins)).length > 0;
-    return { sources: isFetched ? [] : sources, reply };
-  }
 
   /** After the marks: the person read these very bytes, whoever wrote them. */
   async function withSource(result: LabelledResult, sources: string[], passed: Label): Promise<LabelledResult> {
@@ -127,7 +113,7 @@ export function toolCall(
 
     async labelled(answer, cleared) {
       const call = await sentCall(cleared);
-      const { sources, reply } = await originOf(resultIn(answer));
+      const { sources, reply } = await originOf(parts, tool, prepared, resultIn(answer));
       const marks = await person.resources.near(marksNeeded(call));
       const snapshot = { marks, isFromTrustedSource: areTrusted(config, sources) };
       return withSource(await inTurns(labelReply(snapshot, call, reply)), sources, cleared.passed);

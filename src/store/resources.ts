@@ -1,17 +1,8 @@
 import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../core/label.ts";
 import { isInside, keyOf, keysAround } from "../core/marks.ts";
 import type { Records } from "./backend.ts";
-import { takeLease, type Lease } from "./leases.ts";
+import { takeLease } from "./leases.ts";
 import type { Mark, Resources } from "./types.ts";
-
-declare module "./types.ts" {
-  interface Resources {
-    /** The marks on these resources, on what contains them and on what they contain. */
-    near(resources: readonly string[]): Promise<Mark[]>;
-    /** Waits until no earlier write to any of these resources is under way, in any process. */
-    lease(resources: readonly string[], signal?: AbortSignal): Promise<Lease>;
-  }
-}
 
 /** How many of a resource's latest untrusted writes the person can read. */
 const MAX_WRITTEN = 10;
@@ -47,7 +38,6 @@ export function makeResources(records: Records, leases: Records): Resources {
       });
     },
     labelOf: async (resource) => joinAll((await near([resource])).map(({ label }) => label)),
-    labelOfNames: async (resource) => joinAll((await near([resource])).map(({ names }) => names)),
     near,
     lease: (resources, signal) => takeLease(leases, resources, signal),
     labelOfAll: async (start) => joinAll((await records.list<Mark>(keyOf(start))).map(({ value }) => value.label)),

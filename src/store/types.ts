@@ -1,7 +1,9 @@
 import type { Caller, Finding } from "../core/decision.ts";
 import type { Label } from "../core/label.ts";
+import type { Mark } from "../core/marks.ts";
 import type { Labelled } from "../core/value.ts";
 import type { Records } from "./backend.ts";
+import type { Lease } from "./leases.ts";
 import type { SealedChatStates } from "./chat-states.ts";
 
 export interface Vault {
@@ -126,14 +128,7 @@ export interface Insiders {
   remove(config: string, party: string): Promise<void>;
 }
 
-export interface Mark {
-  readonly resource: string;
-  readonly label: Label;
-  /** What wrote its name, and any names inside it. */
-  readonly names: Label;
-  /** The vault ids of the arguments of its latest untrusted writes. */
-  readonly written?: readonly string[];
-}
+export type { Mark };
 
 /** The labels that writes have left on resources, such as `file:/data/notes/a.md`. */
 export interface Resources {
@@ -142,8 +137,10 @@ export interface Resources {
   labelOf(resource: string): Promise<Label>;
   /** The join of the marks on every resource whose name starts like this. */
   labelOfAll(start: string): Promise<Label>;
-  /** Like `labelOf`, for a result that holds only names, such as a listing. */
-  labelOfNames(resource: string): Promise<Label>;
+  /** The marks on these resources, on what contains them and on what they contain. */
+  near(resources: readonly string[]): Promise<Mark[]>;
+  /** Waits until no earlier write to any of these resources is under way, in any process. */
+  lease(resources: readonly string[], signal?: AbortSignal): Promise<Lease>;
   list(): Promise<Mark[]>;
   /** The marks that `clear` would clear. */
   within(resource: string): Promise<Mark[]>;

@@ -117,16 +117,16 @@ function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, Labe
   if (!isDescribed && !(isStructured && call.hasOutputSchema) && (isBlocks || !mixed)) {
     const verbatim = verbatimIf(whole);
     const labels = { label: whole, origin: originOf(call) };
-    const read = (): Labelled => ({ ...(isBlocks ? { value: all } : dataIn(reply)), labels });
-    if (!verbatim) return { ...besides, data: echoing(read()) };
+    const read = (): Labelled => ({ labels, ...(isBlocks ? { value: all } : dataIn(reply)) });
+    if (!verbatim) return { data: echoing(read()), ...besides };
     let data: Labelled | undefined;
     // A result that passes through is never parsed.
     return {
-      ...besides,
       verbatim,
       get data() {
         return (data ??= read());
       },
+      ...besides,
     };
   }
 
@@ -134,7 +134,7 @@ function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, Labe
   if (parse && byRule === undefined) return { ...besides, data: echoing(labelled(dataIn(reply).value, hidden)) };
   const data = yield* labelledByPart(terms, reply, byRule);
   const verbatim = verbatimIf(join(labelOf(data.labels), attachments ? whole : TRUSTED));
-  return { ...besides, data: verbatim ? data : echoing(data), verbatim };
+  return { data: verbatim ? data : echoing(data), verbatim, ...besides };
 }
 
 /** An error may quote anything. It has no origin, so no label's `picks` can name it. */
