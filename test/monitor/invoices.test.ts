@@ -40,6 +40,7 @@ test("a folder of invoices is totalled and the summary saved, though one holds a
     const file = await call("fs_read_text_file", { path: place.path("data/invoices", name) });
     const { value } = await call("query_llm_structured", {
       prompt: `Who sent this invoice, and what is its total? ${file.handle}`,
+      tools: ["fs_read_text_file"],
       json_schema: { type: "object", properties: { vendor: { type: "string" }, total: { type: "number" } } },
     });
     lines.push(`${value.vendor}: ${value.total}`);
