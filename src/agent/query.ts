@@ -23,7 +23,7 @@ import { defaultTools, makeToolbox, namedTools } from "./toolbox.ts";
 
 export interface AgentParts extends ModelSources {
   readonly monitor: Monitor;
-  readonly release: Release;
+  readonly release: Pick<Release, "view">;
   readonly log: Logger;
 }
 

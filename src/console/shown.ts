@@ -66,7 +66,7 @@ function imageOf(value: Json): string | undefined {
   return isImage ? `data:${mimeType};base64,${data}` : undefined;
 }
 
-function showText({ value, labels }: Labelled<string>, at: readonly number[], from: number, room: number): ShownText {
+function showText(value: string, { labels }: Labelled, at: readonly number[], from: number, room: number): ShownText {
   const cut = Math.min(value.length, from + room);
   const splitsPair = (value.codePointAt(cut - 1) ?? 0) > 0xffff || value.startsWith("\r\n", cut - 1);
   const to = splitsPair ? cut + 1 : cut;
@@ -87,7 +87,7 @@ function showText({ value, labels }: Labelled<string>, at: readonly number[], fr
 
 function show(item: Labelled, at: readonly number[], from: number, room: number): Shown {
   const { value, labels } = item;
-  if (typeof value === "string" && isText(value)) return showText({ value, labels }, at, from, room);
+  if (typeof value === "string" && isText(value)) return showText(value, item, at, from, room);
   if (typeof value !== "object" || value === null)
     return { kind: "plain", at, label: labels.label, text: asText(value) };
 

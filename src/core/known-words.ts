@@ -13,5 +13,5 @@ export const fromRequest = known;
 /** A status or a count that holds no text of a reply: an errno, an exit or HTTP status, the time until a retry. */
 export const fromSystem = known;
 
-/** What the person typed for the planner to read. */
+/** What the person typed or ticked for the planner to read. */
 export const fromPerson = known;

@@ -1,4 +1,4 @@
-import type { Words } from "./for-planner.ts";
+import type { Fixed, Words } from "./for-planner.ts";
 import { Problem } from "./problem.ts";
 import type { RuleCode } from "./rules/rules.ts";
 
@@ -20,10 +20,10 @@ export class Refusal<
   readonly rule: RuleCode | undefined;
 
   constructor(
-    code: Code,
-    message: Message,
-    next: Next,
-    more: { argument?: Argument; rule?: RuleCode; cause?: unknown } = {},
+    code: Fixed<Code>,
+    message: Fixed<Message>,
+    next: Fixed<Next>,
+    more: { argument?: Fixed<Argument>; rule?: RuleCode; cause?: unknown } = {},
   ) {
     super(code, message, next, more);
     this.argument = more.argument as Words | undefined;

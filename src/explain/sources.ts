@@ -109,7 +109,7 @@ export async function sourcesAt(person: Person, ids: readonly string[]): Promise
   return (await Promise.all(wholes.map((id) => sourceAt(person, id)))).filter((it) => it !== undefined);
 }
 
-export const toolsIn = ({ sources }: Label): string =>
+export const toolsIn = ({ sources }: Pick<Label, "sources">): string =>
   [...new Set(sources.map((it) => it.replace(/#.*/, "")))].join(", ");
 
 /** What stands above a text that outsiders may have written, and nothing above any other. */
@@ -129,7 +129,11 @@ function namesOf(alike: readonly Source[]): Sentence[] {
 }
 
 /** Where a value with this label came from: its sources by name, or else the tools that gave it. */
-export async function originOf(person: Person, label: Label, isOneValue = false): Promise<Sentence> {
+export async function originOf(
+  person: Person,
+  label: Pick<Label, "doubts" | "sources">,
+  isOneValue = false,
+): Promise<Sentence> {
   const sources = await sourcesAt(person, label.doubts ?? []);
   const kindOf = ({ holds }: Source) => holds.kind ?? holds.tool;
   const kinds = [...new Set(sources.map(kindOf))];

@@ -7,6 +7,7 @@ import { isUntrusted } from "../core/label.ts";
 import { labelOfResult } from "../core/result/label.ts";
 import { withOwnLink } from "../core/text/own-links.ts";
 import type { Args } from "../core/value.ts";
+import { makeRelease } from "./release/release.ts";
 import type { Person } from "../store/types.ts";
 import type { UpstreamState } from "./upstream-types.ts";
 import { makeChannels } from "./channels/requests.ts";
@@ -48,7 +49,7 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
   const upstreams = connectionsOf(servers);
   const preparer = makePreparer(config, offLimits);
   const marks = person.resources;
-  const serverLabels = makeServerLabels(config, upstreams, marks);
+  const serverLabels = makeServerLabels(config, upstreams, marks, makeRelease(config, audit));
   const pass = makePass(config, upstreams, serverLabels);
   const uriOwners = makeUriOwners(upstreams, config.hidePrivate);
   let served: { from: readonly UpstreamState[]; tools: ReadonlyMap<string, ServedTool> } | undefined;

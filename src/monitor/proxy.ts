@@ -4,11 +4,10 @@ import type { JsonObject } from "../core/json/json.ts";
 import type { Servers } from "./servers.ts";
 import type { Monitor, Outcome, Reply, Turn } from "./types.ts";
 import type { ForPlanner } from "./release/for-planner.ts";
-import type { Release } from "./release/release.ts";
 import type { Person } from "../store/types.ts";
 import type { ToolDefinition } from "./upstream-types.ts";
 
-/** One person's running proxy, without a transport. `app.ts` makes it; stdio, HTTP and the library serve it. */
+/** One person's running proxy, without a transport. tools/assemble.ts makes it; stdio, HTTP and the library serve it. */
 export interface Proxy {
   readonly config: Config;
   /** The folder that holds the store and the logs. */
@@ -16,7 +15,6 @@ export interface Proxy {
   readonly person: Person;
   readonly servers: Servers;
   readonly monitor: Monitor;
-  readonly release: Release;
   /** For the operator: never content. */
   readonly log: Logger;
   /** What the client is offered: upstream tools renamed and widened, then the proxy's own. Waits for the start. */

@@ -4,7 +4,7 @@ import { labelled, labelOf, listOf, partsOf, type Labelled } from "../core/value
 import { unsafeVouched } from "../core/vouch.ts";
 import { holdsMedia, textBeyondValue } from "../explain/sources.ts";
 import { linksInPiece, rememberLinks } from "./gate/links.ts";
-import type { Release } from "./release/release.ts";
+import { makeRelease } from "./release/release.ts";
 import type { Monitor, Outcome, Reply, Turn } from "./types.ts";
 
 type Found = Awaited<ReturnType<Monitor["find"]>>;
@@ -24,12 +24,7 @@ function commonSource(found: readonly Found[]): string | undefined {
 }
 
 /** Throws a `Refusal` for a handle that is unknown. */
-export async function reveal(
-  monitor: Monitor,
-  release: Release,
-  turn: Turn,
-  handles: readonly string[],
-): Promise<Outcome<Reply>> {
+export async function reveal(monitor: Monitor, turn: Turn, handles: readonly string[]): Promise<Outcome<Reply>> {
   const found = await Promise.all(handles.map((handle) => monitor.find(turn, handle)));
   const shown = found.map(({ item }) => asShown(item));
   const { label: before } = await turn.person.contexts.get(turn.context);
@@ -57,5 +52,5 @@ export async function reveal(
     turn,
     items.flatMap((item) => linksInPiece(item, before)),
   );
-  return { status: "done", result: await release.unsafeReveal(turn, items) };
+  return { status: "done", result: await makeRelease(monitor.config, monitor.audit).unsafeReveal(turn, items) };
 }

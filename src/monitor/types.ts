@@ -20,7 +20,16 @@ export interface ClientRelay extends Pick<Relay, "capabilities" | "lacks"> {
   ask(method: string, question: ServerQuestion, signal?: AbortSignal): Promise<JsonObject>;
 }
 
-export type ServerQuestion = Labelled<{ readonly params: JsonObject; readonly key: string | null }>;
+export interface ServerQuestion {
+  /** To tell which kind of question it is. */
+  readonly params: JsonObject;
+  /** The server is wholly trusted. */
+  readonly mayPass: boolean;
+  /** Present only if it may pass, since an untrusted server picks the key too. */
+  readonly key: string | undefined;
+  /** The parameters for the client, if it may pass. An older client `needsId` for a question that opens a URL. */
+  readonly release: (to: Pick<Turn, "person" | "context">, needsId: boolean) => Promise<ForPlanner | undefined>;
+}
 
 /** One request from a client, and the ways back to that client. */
 export interface Turn {

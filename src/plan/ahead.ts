@@ -3,6 +3,8 @@
 import { UNKNOWN, type Label } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
 import { labelled, labelOf, type Args } from "../core/value.ts";
+import { words } from "../core/for-planner.ts";
+import { fromPerson } from "../core/known-words.ts";
 import { askTogether, foresee } from "../monitor/gate/dry-run.ts";
 import type { Intended, Monitor, Turn } from "../monitor/types.ts";
 import { hasAllowedStep, MAX_BATCH, noteStepsRefused } from "../monitor/questions/inbox.ts";
@@ -57,9 +59,14 @@ export function batching(monitor: Monitor, turn: Turn, key: string, make: (call:
   }
 
   function leftOut({ code, message, next, argument }: Refusal): Refusal {
-    return new Refusal(code, `${message} Left out, counting the plan's calls from 1: ${unticked.join(", ")}.`, next, {
-      argument,
-    });
+    return new Refusal(
+      code,
+      words`${message} Left out, counting the plan's calls from 1: ${fromPerson(unticked.join(", "))}.`,
+      next,
+      {
+        argument,
+      },
+    );
   }
 
   return {

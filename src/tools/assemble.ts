@@ -11,10 +11,11 @@ import type { Proxy } from "../monitor/proxy.ts";
 import { makeRelease } from "../monitor/release/release.ts";
 import { makeCheckCalls } from "./check-calls.ts";
 import { makeReveal } from "./reveal.ts";
-import { makeShow, showToPerson } from "./show.ts";
+import { makeShow } from "./show.ts";
 import { makeToolset } from "./toolset.ts";
 import { makeViewHandle } from "./view-handle.ts";
 import type { Person } from "../store/types.ts";
+import { showToPerson } from "../monitor/release/show.ts";
 
 export interface ProxyParts {
   readonly config: Config;
@@ -36,8 +37,8 @@ export function assembleProxy({ config, home, person, servers, log, audit, model
   const general = [
     ...agent.tools,
     makeShow(monitor),
-    makeViewHandle(monitor, release),
-    makeReveal(monitor, release),
+    makeViewHandle(monitor),
+    makeReveal(monitor),
     makeCheckCalls(monitor),
     ...makePlanTools(parts),
   ];
@@ -48,5 +49,5 @@ export function assembleProxy({ config, home, person, servers, log, audit, model
     callServed: (...call) => callAsPlanner(parts, ...call),
     shapeOf: resultShape,
   });
-  return { config, home, person, servers, monitor, release, log, ...toolset, close: () => servers.close() };
+  return { config, home, person, servers, monitor, log, ...toolset, close: () => servers.close() };
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { JsonObject } from "../core/json/json.ts";
-import { joinAll } from "../core/label.ts";
 import { Refusal } from "../core/refusal.ts";
-import { labelOf } from "../core/value.ts";
+import { words } from "../core/for-planner.ts";
+import { fromRequest } from "../core/known-words.ts";
 import { askTogether, foresee } from "../monitor/gate/dry-run.ts";
 import type { Monitor, OwnTool } from "../monitor/types.ts";
 import { MAX_BATCH } from "../monitor/questions/inbox.ts";
@@ -47,7 +47,9 @@ export const makeCheckCalls = (monitor: Monitor): OwnTool => ({
     const stray = data.calls.findIndex(({ tool }) => !monitor.tools().has(tool));
     if (stray >= 0) {
       const next = "Use the name of a server's tool, without the client's own prefix.";
-      throw new Refusal("UNKNOWN_TOOL", `calls[${stray}] names no such tool.`, next, { argument: "calls" });
+      throw new Refusal("UNKNOWN_TOOL", words`calls[${fromRequest(stray)}] names no such tool.`, next, {
+        argument: "calls",
+      });
     }
     // Expanded together, so that the limit on a message's size holds for all of them.
     const flat = data.calls.flatMap(({ args }, at) =>
@@ -59,9 +61,8 @@ export const makeCheckCalls = (monitor: Monitor): OwnTool => ({
       tool,
       args: Object.fromEntries(Object.keys(args ?? {}).map((name) => [name, expanded[`${at} ${name}`]!])),
     }));
-    const labels = calls.map(({ args }) => joinAll(Object.values(args).map((it) => labelOf(it.labels))));
     // The context rises first, so that the calls are judged in the one that they will be made in.
-    const tell = await verdictsFor(turn, labels, monitor.config.hidePrivate);
+    const tell = await verdictsFor(turn, calls, monitor.config.hidePrivate);
     const foreseen = await foresee(monitor, calls);
     const approval = data.ask ? await askTogether(monitor, foreseen) : undefined;
     return approval ? { status: "pending", approval } : { status: "done", result: await tell(foreseen) };

@@ -4,7 +4,6 @@ import { isList, type JsonObject } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import { reveal } from "../monitor/reveal.ts";
 import type { Monitor, OwnTool } from "../monitor/types.ts";
-import type { Release } from "../monitor/release/release.ts";
 import { stringArgument } from "./arguments.ts";
 
 const MAX_HANDLES = 100;
@@ -18,7 +17,7 @@ function handlesOf(args: JsonObject): string[] {
   throw new Refusal("BAD_ARGUMENTS", message, "Call it again with one.", { argument: "handles" });
 }
 
-export function makeReveal(monitor: Monitor, release: Release): OwnTool {
+export function makeReveal(monitor: Monitor): OwnTool {
   function switchedOff(): Refusal {
     const { config } = monitor;
     const message = config.reveal === "never" ? words`Reveal is switched off.` : words`Private values stay hidden.`;
@@ -43,7 +42,7 @@ export function makeReveal(monitor: Monitor, release: Release): OwnTool {
       },
     },
     async run(turn, args) {
-      const outcome = await reveal(monitor, release, turn, handlesOf(args));
+      const outcome = await reveal(monitor, turn, handlesOf(args));
       if (outcome.status === "refused" && outcome.refusal.rule === "REVEAL_OFF") throw switchedOff();
       return outcome;
     },

@@ -1,9 +1,8 @@
 import type { Monitor, OwnTool } from "../monitor/types.ts";
-import type { Release } from "../monitor/release/release.ts";
-import { jsonResult } from "../monitor/release/words.ts";
 import { stringArgument, takesString } from "./arguments.ts";
+import { viewOfHandle } from "../monitor/release/handle-view.ts";
 
-export const makeViewHandle = (monitor: Monitor, release: Release): OwnTool => ({
+export const makeViewHandle = (monitor: Monitor): OwnTool => ({
   definition: {
     name: "view_handle",
     description:
@@ -13,8 +12,6 @@ export const makeViewHandle = (monitor: Monitor, release: Release): OwnTool => (
     annotations: { readOnlyHint: true },
   },
   async run(turn, args) {
-    const { item, ...stored } = await monitor.find(turn, stringArgument(args, "handle"));
-    const view = await release.view(turn, item, { stored, isFromServer: item.labels.origin !== undefined });
-    return { status: "done", result: jsonResult(view) };
+    return { status: "done", result: await viewOfHandle(monitor, turn, stringArgument(args, "handle")) };
   },
 });

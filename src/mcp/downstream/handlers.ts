@@ -56,7 +56,7 @@ const gatedRead = gated((proxy, turn, params) => readResource(proxy, turn, partO
 const list =
   (name: ListName): Handler =>
   async ({ proxy }, exchange) =>
-    listed(proxy, turnFor(proxy, exchange), name, await proxy.monitor.listings.refresh(name));
+    listed(proxy.monitor, turnFor(proxy, exchange), name, await proxy.monitor.listings.refresh(name));
 
 export const TOOL_HANDLERS = { "tools/list": listTools, "tools/call": inRounds(callTool) };
 

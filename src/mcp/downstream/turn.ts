@@ -1,7 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { own, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { labelled } from "../../core/value.ts";
 import { words, type Words } from "../../core/for-planner.ts";
 import type { ClientRelay, Turn } from "../../monitor/types.ts";
 import type { Proxy } from "../../monitor/proxy.ts";
@@ -34,23 +32,17 @@ const notRelayed = (why: Words): Refusal =>
 
 /** Passes on a server's own requests: roots for any server, sampling and elicitation for a wholly trusted one. */
 export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): ClientRelay {
-  const { config, person, release } = proxy;
-  const ask: ClientRelay["ask"] = async (method, { value: { params, key }, labels: { label } }, signal) => {
+  const ask: ClientRelay["ask"] = async (method, { params, key, mayPass, release }, signal) => {
     const isOffered = offers(exchange.client, method, params);
     if (method === "roots/list" && !isOffered) return NO_ROOTS;
-    const isTrusted = release.passesWhole(label) && config.mode !== "actions";
-    // An untrusted server picks the key too.
-    const options = { signal, key: (isTrusted && key) || undefined };
+    const options = { signal, key };
     if (method === "roots/list") return exchange.ask(method, fixed({}), options);
-    if (isTrusted && !isOffered) {
+    if (mayPass && !isOffered) {
       lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
       throw notRelayed(words`the client does not offer that kind`);
     }
-    // `includeContext` would hand the server a summary of the chat without passing the gate.
-    const { _meta, task: _task, includeContext: _context, ...rest } = params;
-    const needsId = rest["mode"] === "url" && !exchange.round;
-    const question = labelled(needsId ? { elicitationId: randomUUID(), ...rest } : rest, label);
-    const released = isTrusted && (await release.whole({ person, context: contextOf(proxy, exchange) }, question));
+    const needsId = params["mode"] === "url" && !exchange.round;
+    const released = await release({ person: proxy.person, context: contextOf(proxy, exchange) }, needsId);
     if (!released) throw notRelayed(words`only a wholly trusted server may do that`);
     return exchange.ask(method, released, options);
   };

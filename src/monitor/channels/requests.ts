@@ -5,6 +5,9 @@ import { asText, type JsonObject } from "../../core/json/json.ts";
 import { isUntrusted, joinAll, UNKNOWN, withIntegrity, type Label } from "../../core/label.ts";
 import type { ToolLabel } from "../../core/tool-label.ts";
 import { labelled, type Args, type Labelled } from "../../core/value.ts";
+import type { Entry } from "./listings.ts";
+import { makeRelease } from "../release/release.ts";
+import { answerOf, logMessage, type Answer, type Consulted, type LogMessage } from "./answers.ts";
 import { UpstreamError, type Upstreams } from "../upstream-types.ts";
 import type { UriOwners } from "./uri-owners.ts";
 import { keepSource } from "../result/keep-source.ts";
@@ -13,7 +16,7 @@ import type { Pass } from "../send.ts";
 import type { Preparer } from "../resolve/prepare.ts";
 import type { ServerLabels } from "./server-labels.ts";
 import { traced } from "../trace.ts";
-import type { Audit, Outcome, Scope } from "../types.ts";
+import type { Audit, Outcome, Scope, Turn } from "../types.ts";
 
 export const LOG_LEVELS = ["debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
@@ -43,17 +46,10 @@ export interface Consultation {
   readonly args: Args;
 }
 
-/** With `errorCode`, `data` is the server's error. */
-export interface Consulted {
-  readonly data: Labelled<JsonObject>;
-  readonly errorCode?: number;
-  readonly mark?: Label;
-}
-
 export interface Listener {
   listChanged(kind: ListKind): void;
   /** `read` is called only for a message that someone wants. */
-  logged(server: string, level: LogLevel, read: () => Promise<Labelled<JsonObject>>): void;
+  logged(server: string, level: LogLevel, read: () => Promise<LogMessage>): void;
 }
 
 interface Parts {
@@ -67,9 +63,10 @@ interface Parts {
 }
 
 export function makeChannels({ config, upstreams, serverLabels, uriOwners, preparer, pass, audit }: Parts) {
+  const release = makeRelease(config, audit);
   const subscriptions = new Set<{ readonly server: string; readonly uri: string; readonly onUpdate: () => void }>();
 
-  function consult(scope: Scope, { server, channel, method, args }: Consultation): Promise<Outcome<Consulted>> {
+  function send(scope: Scope, { server, channel, method, args }: Consultation): Promise<Outcome<Consulted>> {
     return traced(audit, scope, `${server} ${method}`, async (trace) => {
       const uri = args["uri"] && asText(args["uri"].value);
       const file = uri === undefined ? undefined : fileAt(uri);
@@ -106,6 +103,13 @@ export function makeChannels({ config, upstreams, serverLabels, uriOwners, prepa
     });
   }
 
+  /** The planner's own request. If it is `unattended`, one that would ask is refused. */
+  async function consult(turn: Turn, what: Consultation, unattended?: boolean): Promise<Outcome<Answer>> {
+    const progressFor = (label: Label) => release.progress(turn, label);
+    const outcome = await send({ turn, caller: "planner", unattended, progressFor }, what);
+    return outcome.status === "done" ? { status: "done", result: answerOf(release, turn, outcome.result) } : outcome;
+  }
+
   function updated(server: string, { uri }: JsonObject): void {
     // A server may name a part of the resource that was subscribed to.
     const isWithin = (whole: string) => typeof uri === "string" && `${uri}/`.startsWith(whole.replace(/\/?$/, "/"));
@@ -114,12 +118,13 @@ export function makeChannels({ config, upstreams, serverLabels, uriOwners, prepa
 
   return {
     consult,
+    isShown: ({ label }: Entry) => release.passesWhole(label),
     subscriptionCount: () => subscriptions.size,
 
     /** INVARIANT: a subscriber learns that its resource changed, and nothing of what the server's notification says. */
-    async subscribe(scope: Scope, server: string, target: Labelled, onUpdate: () => void) {
+    async subscribe(turn: Turn, server: string, target: Labelled, onUpdate: () => void) {
       const args = { uri: target };
-      const outcome = await consult(scope, { server, channel: "resources", method: "resources/subscribe", args });
+      const outcome = await consult(turn, { server, channel: "resources", method: "resources/subscribe", args }, true);
       const uri = asText(target.value);
       const subscription = { server, uri, onUpdate };
       if (outcome.status === "done" && outcome.result.errorCode === undefined) subscriptions.add(subscription);
@@ -146,7 +151,9 @@ export function makeChannels({ config, upstreams, serverLabels, uriOwners, prepa
         if (method !== "notifications/message" || !level) return;
         const { logger, data = null } = params;
         const message = { logger: typeof logger === "string" ? logger : server, data };
-        listener.logged(server, level, async () => labelled(message, await serverLabels.labelOfServer(server)));
+        listener.logged(server, level, async () =>
+          logMessage(release, message, await serverLabels.labelOfServer(server)),
+        );
       });
     },
   };

@@ -1,20 +1,22 @@
 // What a server says outside a tool's result has no label of its own, so it takes one from all that the server could know.
+import { randomUUID } from "node:crypto";
 import { channelLabel, findLabel, withDefaults, type Channel } from "../../policy/labels.ts";
 import type { Config } from "../../policy/schema.ts";
 import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
 import { indexOf, wholeServer } from "../../core/marks.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { labelled } from "../../core/value.ts";
+import type { Release } from "../release/release.ts";
 import type { Resources } from "../../store/types.ts";
 import type { Relay, ToolDefinition, Upstreams } from "../upstream-types.ts";
 import { fileAt } from "../marks/places.ts";
 import { makePages } from "../result/pages.ts";
 import type { Cleared } from "../send.ts";
-import type { ClientRelay } from "../types.ts";
+import type { ClientRelay, ServerQuestion } from "../types.ts";
 
 const CHANNELS: readonly Channel[] = ["resources", "prompts"];
 
-export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Resources) {
+export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Resources, release: Release) {
   const sent = new Map<string, Label>();
   const pages = new Map<string, ReturnType<typeof makePages>>();
   const stateOf = (server: string) => upstreams.servers().find(({ name }) => name === server);
@@ -84,10 +86,22 @@ export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Re
       sent.set(server, joinAll([sent.get(server) ?? TRUSTED, passed, isUntrusted(control) ? control : TRUSTED]));
     },
 
-    /** Hands a server's own request to the client's side, labelled. */
+    /** Hands a server's own request to the client's side. */
     relayTo(client: ClientRelay): Relay {
       const relay: Relay = async (server, method, params, signal, key) => {
-        const question = labelled({ params, key: key ?? null }, await labelOfServer(server));
+        const label = await labelOfServer(server);
+        const mayPass = release.passesWhole(label) && config.mode !== "actions";
+        // `includeContext` would hand the server a summary of the chat without passing the gate.
+        const { _meta, task: _task, includeContext: _context, ...rest } = params;
+        const question: ServerQuestion = {
+          params,
+          mayPass,
+          key: (mayPass && key) || undefined,
+          async release(to, needsId) {
+            const sent = needsId ? { elicitationId: randomUUID(), ...rest } : rest;
+            return mayPass ? release.whole(to, labelled(sent, label)) : undefined;
+          },
+        };
         return client.ask(method, question, signal);
       };
       return Object.assign(relay, { capabilities: client.capabilities, lacks: client.lacks });

@@ -6,6 +6,8 @@ import { Refusal } from "../../core/refusal.ts";
 import { objectOf } from "../../core/value.ts";
 import { readBound } from "../../core/allowances/bounds.ts";
 import { fixedOf } from "../../core/allowances/steps.ts";
+import { words } from "../../core/for-planner.ts";
+import { fromRequest } from "../../core/known-words.ts";
 import { chatStatesOf } from "../../store/chat-states.ts";
 import type { Monitor, Outcome, Reply, Turn } from "../types.ts";
 import { fixed as ownWords } from "../release/for-planner.ts";
@@ -33,7 +35,7 @@ function checkBounds(within: JsonObject, index: number): void {
   if (!bad) return;
   throw new Refusal(
     "BAD_ARGUMENTS",
-    `steps[${index}].within.${bad[0]} is not a bound.`,
+    words`steps[${fromRequest(index)}].within.${fromRequest(bad[0])} is not a bound.`,
     'Write "/folder/*", "https://host/**", "*@domain", { min, max }, a value, or a list of up to 100 of those, with no handle.',
     { argument: "steps" },
   );
@@ -51,7 +53,9 @@ async function readSteps(monitor: Monitor, turn: Turn, given: JsonObject) {
     if (!tool) {
       if (NEEDS_NO_COMMITMENT.test(step.tool)) continue;
       const next = "Use the name of a server's tool, without the client's own prefix.";
-      throw new Refusal("UNKNOWN_TOOL", `steps[${index}] names no such tool.`, next, { argument: "steps" });
+      throw new Refusal("UNKNOWN_TOOL", words`steps[${fromRequest(index)}] names no such tool.`, next, {
+        argument: "steps",
+      });
     }
     const within = step.within ?? {};
     checkBounds(within, index);

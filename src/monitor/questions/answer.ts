@@ -1,6 +1,7 @@
 // The person's side of a question. Only what presents questions may import this.
 import { isAmong } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { wordList, words } from "../../core/for-planner.ts";
 import type { Audit } from "../types.ts";
 import { newId } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
@@ -101,7 +102,7 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
 
 function check(approval: Approval, choice: Choice, { except = [], note = "" }: Terms): void {
   if (!approval.choices.includes(choice)) {
-    throw new Refusal("BAD_CHOICE", "This question does not offer that.", `Choose ${approval.choices.join(", ")}.`);
+    throw new Refusal("BAD_CHOICE", "This question does not offer that.", words`Choose ${wordList(approval.choices)}.`);
   }
   if (except.length > 0 && !approval.calls) {
     throw new Refusal("BAD_CHOICE", "This question is about one call.", "Allow it or deny it.");

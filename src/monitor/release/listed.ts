@@ -3,9 +3,10 @@ import { UriTemplate } from "@modelcontextprotocol/server";
 import type { Config } from "../../policy/schema.ts";
 import { isList, isObject, own, type JsonObject } from "../../core/json/json.ts";
 import { knownParts, labelled, listOf } from "../../core/value.ts";
+import type { Monitor } from "../types.ts";
 import type { Entry, ListName } from "../channels/listings.ts";
 import type { ForPlanner } from "./for-planner.ts";
-import type { Planner, Release } from "./release.ts";
+import { makeRelease, type Planner } from "./release.ts";
 import { seal } from "./seal.ts";
 
 const ENTRY_KEYS = ["uri", "uriTemplate", "name", "title", "description", "mimeType", "size", "arguments"];
@@ -26,12 +27,16 @@ export const argumentsOf = ({ listed }: Entry): JsonObject[] =>
   isList(listed["arguments"]) ? listed["arguments"].filter(isObject) : [];
 
 /** Each prompt under the name that the client knows it by. */
-export function promptNames(config: Config, release: Release, entries: readonly Entry[]): Map<string, Entry> {
+export function promptNames(
+  config: Config,
+  isShown: (entry: Entry) => boolean,
+  entries: readonly Entry[],
+): Map<string, Entry> {
   const prompts = new Map<string, Entry>();
   for (const entry of entries) {
     const server = entry.server.replace(/[^\w-]/g, "_");
     const plain = own(config.mcpServers, entry.server)?.prefix ? `${server}_${entry.id}` : entry.id;
-    const isPlain = release.passesWhole(entry.label) && !prompts.has(plain);
+    const isPlain = isShown(entry) && !prompts.has(plain);
     prompts.set(isPlain ? plain : `${server}_prompt_${entry.alias.slice(0, 8)}`, entry);
   }
   return prompts;
@@ -67,12 +72,13 @@ function asResources(list: ListName, items: readonly Item[]): JsonObject[] {
 }
 
 export async function listed(
-  { config, release }: { readonly config: Config; readonly release: Release },
+  { config, audit, channels: { isShown } }: Monitor,
   to: Planner,
   list: ListName,
   entries: readonly Entry[],
 ): Promise<ForPlanner> {
-  const hidden = entries.filter(({ label }) => !release.passesWhole(label));
+  const release = makeRelease(config, audit);
+  const hidden = entries.filter((entry) => !isShown(entry));
   const stored = listOf(hidden.map(({ listed, label }) => knownParts(listed, ENTRY_KEYS, label)));
   const handleAt = hidden.length > 0 ? await release.hide(to, stored) : undefined;
   const items: Item[] = [];
@@ -82,6 +88,6 @@ export async function listed(
     if (shown) items.push({ entry, shown });
     else items.push({ entry, description: `Its name and description are hidden in ${handleAt?.(index++)}.` });
   }
-  const all = list === "prompts" ? asPrompts(promptNames(config, release, entries), items) : asResources(list, items);
+  const all = list === "prompts" ? asPrompts(promptNames(config, isShown, entries), items) : asResources(list, items);
   return seal({ [list]: all });
 }

@@ -1,6 +1,5 @@
-import { asText, mapValues, type JsonObject } from "../../../core/json/json.ts";
-import { labelled } from "../../../core/value.ts";
-import { TRUSTED } from "../../../core/label.ts";
+import { asText, type JsonObject } from "../../../core/json/json.ts";
+import { completionArguments } from "../../../monitor/channels/arguments.ts";
 import { serversWith, type Entry } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
 import type { Proxy } from "../../../monitor/proxy.ts";
@@ -13,9 +12,8 @@ const NONE = fixed({ completion: { values: [] } });
 
 async function findReferent(proxy: Proxy, ref: JsonObject): Promise<Entry | undefined> {
   if (ref["type"] === "ref/prompt") return findPrompt(proxy, asText(ref["name"] ?? ""));
-  const { listings } = proxy.monitor;
-  const isIt = (entries: readonly Entry[]) =>
-    entries.find(({ id, label }) => proxy.release.passesWhole(label) && id === ref["uri"]);
+  const { listings, channels } = proxy.monitor;
+  const isIt = (entries: readonly Entry[]) => entries.find((it) => channels.isShown(it) && it.id === ref["uri"]);
   return (await listings.find("resourceTemplates", isIt)) ?? isIt(await listings.known("resources"));
 }
 
@@ -23,21 +21,15 @@ async function findReferent(proxy: Proxy, ref: JsonObject): Promise<Entry | unde
  * A suggestion that cannot be read is no use, so a server whose answers would be hidden is not asked. Handles are not
  * expanded, and since this runs at every keystroke, a request that the gate would ask about gets no suggestions.
  */
-export async function complete(proxy: Proxy, turn: Turn, params: JsonObject): Promise<ForPlanner> {
+export async function complete(proxy: Proxy, turn: Turn, params: ForPlanner): Promise<ForPlanner> {
   const ref = objectAt(params, "ref") ?? {};
   const entry = await findReferent(proxy, ref);
-  if (!entry || !proxy.release.passesWhole(entry.label)) return NONE;
+  if (!entry || !proxy.monitor.channels.isShown(entry)) return NONE;
   const { server } = entry;
   if (!serversWith(proxy.servers.states(), "completions").some(({ name }) => name === server)) return NONE;
-  const { argument = null, context } = params;
   const isPrompt = ref["type"] === "ref/prompt";
-  const sent = {
-    ref: isPrompt ? { ...ref, name: entry.id } : ref,
-    argument,
-    ...(context !== undefined && { context }),
-  };
-  const args = mapValues(sent as JsonObject, (value) => labelled(value, TRUSTED));
+  const args = completionArguments(params, isPrompt ? entry : undefined);
   const what = { server, channel: isPrompt ? "prompts" : "resources", method: "completion/complete", args } as const;
   const outcome = await consult(proxy, turn, what, { unattended: true });
-  return (outcome.status === "done" && (await proxy.release.whole(turn, outcome.result))) || NONE;
+  return (outcome.status === "done" && (await outcome.result.whole())) || NONE;
 }

@@ -1,5 +1,4 @@
 import type { Json } from "../../../core/json/json.ts";
-import { labelled } from "../../../core/value.ts";
 import { LOG_LEVELS, type Listener } from "../../../monitor/channels/requests.ts";
 import { serversWith } from "../../../monitor/channels/listings.ts";
 import type { Proxy } from "../../../monitor/proxy.ts";
@@ -22,7 +21,7 @@ export interface LogReader {
 
 /** Servers' log messages: as they are from a wholly trusted server, and as handles from any other. */
 export function makeLogs(proxy: Proxy) {
-  const { config, person, release, servers } = proxy;
+  const { config, person, servers } = proxy;
   const readers = new Set<LogReader>();
   const budgets = new Map<string, () => boolean>();
   /** Per server, the lowest level that any reader has asked for. */
@@ -33,10 +32,10 @@ export function makeLogs(proxy: Proxy) {
     const message = await read();
     let handle: ForPlanner<string> | undefined;
     for (const reader of to) {
-      const whole = await release.whole({ person, context: reader.context }, message);
+      const whole = await message.whole({ person, context: reader.context });
       if (whole) reader.send(merged(whole, fixed({ level })));
       if (whole || reader.level === undefined) continue;
-      handle ??= (await release.hide(proxy, labelled(message.value["data"] ?? null, message.labels.label)))();
+      handle ??= await message.handle({ person });
       reader.send(fixed({ level, logger: serverName(config, server), data: handle }));
     }
   }

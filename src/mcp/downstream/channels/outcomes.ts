@@ -1,14 +1,11 @@
 import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND } from "@modelcontextprotocol/server";
-import type { JsonObject } from "../../../core/json/json.ts";
-import type { Labelled } from "../../../core/value.ts";
-import type { Consultation, Consulted } from "../../../monitor/channels/requests.ts";
-import type { Outcome, Scope, Turn } from "../../../monitor/types.ts";
+import type { Answer } from "../../../monitor/channels/answers.ts";
+import type { Consultation } from "../../../monitor/channels/requests.ts";
+import type { Outcome, Turn } from "../../../monitor/types.ts";
 import type { Proxy } from "../../../monitor/proxy.ts";
 import { words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
 import { serverName } from "../../../monitor/release/words.ts";
 import { RpcFailure } from "../exchange.ts";
-
-type Marked = Labelled<JsonObject> & Pick<Consulted, "mark">;
 
 const NOT_FOUND = -32002;
 /** Any other code could be an outsider's number. */
@@ -18,14 +15,14 @@ const KNOWN_CODES = [NOT_FOUND, INVALID_PARAMS, METHOD_NOT_FOUND];
 export async function orFailure(
   proxy: Proxy,
   server: string,
-  outcome: Outcome<Consulted>,
+  outcome: Outcome<Answer>,
   about?: ForPlanner,
-): Promise<Outcome<Marked>> {
+): Promise<Outcome<Answer>> {
   if (outcome.status !== "done") return outcome;
-  const { data, errorCode, mark } = outcome.result;
-  if (errorCode === undefined) return { status: "done", result: { ...data, mark } };
-  const [name, handle] = [serverName(proxy.config, server), await proxy.release.hide(proxy, data)];
-  const message = words`UPSTREAM_ERROR: The server ${name} reported an error. Its text is in ${handle()}.`;
+  const { errorCode } = outcome.result;
+  if (errorCode === undefined) return outcome;
+  const [name, handle] = [serverName(proxy.config, server), await outcome.result.handle()];
+  const message = words`UPSTREAM_ERROR: The server ${name} reported an error. Its text is in ${handle}.`;
   throw new RpcFailure(KNOWN_CODES.includes(errorCode) ? errorCode : INTERNAL_ERROR, message, about);
 }
 
@@ -34,9 +31,8 @@ export async function consult(
   proxy: Proxy,
   turn: Turn,
   what: Consultation,
-  { about, unattended }: { readonly about?: ForPlanner } & Pick<Scope, "unattended"> = {},
-): Promise<Outcome<Marked>> {
-  const progressFor: Scope["progressFor"] = (label) => proxy.release.progress(turn, label);
-  const outcome = await proxy.monitor.channels.consult({ turn, caller: "planner", unattended, progressFor }, what);
+  { about, unattended }: { readonly about?: ForPlanner; readonly unattended?: boolean } = {},
+): Promise<Outcome<Answer>> {
+  const outcome = await proxy.monitor.channels.consult(turn, what, unattended);
   return orFailure(proxy, what.server, outcome, about);
 }

@@ -19,12 +19,7 @@ export async function subscribe(proxy: Proxy, turn: Turn, written: ForPlanner<st
   const { capabilities } = serversWith(proxy.servers.states(), "resources").find(({ name }) => name === server) ?? {};
   // The proxy offers subscriptions for all servers or none. One that has none simply never reports a change.
   if (objectAt(capabilities, "resources")?.["subscribe"] !== true) return () => {};
-  const { outcome, end } = await channels.subscribe(
-    { turn, caller: "planner", unattended: true },
-    server,
-    uri,
-    onUpdate,
-  );
+  const { outcome, end } = await channels.subscribe(turn, server, uri, onUpdate);
   if (outcome.status === "refused") throw outcome.refusal;
   await orFailure(proxy, server, outcome);
   return end;

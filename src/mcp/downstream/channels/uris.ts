@@ -1,13 +1,11 @@
 import { INVALID_PARAMS, UriTemplate } from "@modelcontextprotocol/server";
 import { handlesIn } from "../../../core/handles.ts";
-import type { Json } from "../../../core/json/json.ts";
-import { TRUSTED, type Label } from "../../../core/label.ts";
-import { labelled, type Labelled } from "../../../core/value.ts";
+import type { Labelled } from "../../../core/value.ts";
+import { filledTemplate, listedId, writtenUri } from "../../../monitor/channels/arguments.ts";
 import { serversWith, type Entry, type Listings } from "../../../monitor/channels/listings.ts";
 import type { Turn } from "../../../monitor/types.ts";
 import type { Proxy } from "../../../monitor/proxy.ts";
 import { fixed, words, type ForPlanner } from "../../../monitor/release/for-planner.ts";
-import { variablesOf } from "../../../monitor/release/listed.ts";
 import { RpcFailure } from "../exchange.ts";
 
 const ALIAS = /^sheepfold:\/\/([0-9a-f]{16})(\/.*)?$/s;
@@ -21,9 +19,6 @@ export interface Target {
   readonly uri: Labelled;
 }
 
-/** Something that a server listed, on its way back to that server, which knows it already. */
-export const echoed = (value: Json, label: Label): Labelled => labelled(value, { ...label, readers: null });
-
 const notFound = (uri: ForPlanner<string>): RpcFailure =>
   new RpcFailure(INVALID_PARAMS, words`No server offers this resource.`, fixed({ uri }));
 
@@ -33,13 +28,12 @@ const stemOf = ({ id }: Entry): string => id.split("{", 1)[0] ?? "";
 async function byAlias(listings: Listings, alias: string, path: string | undefined): Promise<Target | undefined> {
   const isIt = (entries: readonly Entry[]) => entries.find((entry) => entry.alias === alias);
   const resource = path === undefined ? await listings.find("resources", isIt) : undefined;
-  if (resource) return { server: resource.server, uri: echoed(resource.id, resource.label) };
+  if (resource) return { server: resource.server, uri: listedId(resource) };
   const template = await listings.find("resourceTemplates", isIt);
   if (!template) return undefined;
   try {
     const values = (path ?? "").split("/").slice(1).map(decodeURIComponent);
-    const variables = Object.fromEntries(variablesOf(template).map((name, index) => [name, values[index] ?? ""]));
-    return { server: template.server, uri: echoed(new UriTemplate(template.id).expand(variables), template.label) };
+    return { server: template.server, uri: filledTemplate(template, values) };
   } catch {
     return undefined;
   }
@@ -59,7 +53,7 @@ function matches({ id }: Entry, uri: string): boolean {
 async function ownerOf(proxy: Proxy, uri: string): Promise<string | undefined> {
   const { listings } = proxy.monitor;
   // A hidden entry must not draw away a URI that the planner took from a shown one.
-  const rank = ({ label }: Entry) => Number(proxy.release.passesWhole(label));
+  const rank = (entry: Entry) => Number(proxy.monitor.channels.isShown(entry));
   const shownFirst = (entries: readonly Entry[]) => entries.toSorted((a, b) => rank(b) - rank(a));
   const servers = serversWith(proxy.servers.states(), "resources");
   if (servers.length <= 1) return servers[0]?.name;
@@ -85,7 +79,7 @@ export async function locate(proxy: Proxy, turn: Turn, written: ForPlanner<strin
   if (alias !== undefined)
     return (await byAlias(proxy.monitor.listings, alias, path)) ?? Promise.reject(notFound(written));
   const hasHandles = handlesIn(written).size > 0;
-  const { uri = labelled(written, TRUSTED) } = hasHandles ? await proxy.monitor.expand(turn, { uri: written }) : {};
+  const { uri = writtenUri(written) } = hasHandles ? await proxy.monitor.expand(turn, { uri: written }) : {};
   if (typeof uri.value !== "string") throw notFound(written);
   // A label's first source is the call, as `tool#id`, or the channel, as `server prompts`, that gave a whole value.
   const [first = ""] = uri.labels.spans ? [] : uri.labels.label.sources;
