@@ -258,14 +258,18 @@ const disclosure = [
     "ask PRIVATE_DISCLOSURE:url",
   ]),
   [
-    "a sub-agent browses",
-    call("fetch", { url: written("https://a.example/") }, { caller: "agent", context: TAINTED }),
+    "a sub-agent follows a link",
+    call(
+      "fetch",
+      { url: written("https://a.example/") },
+      { caller: "agent", context: TAINTED, snapshot: { isLinkRead: () => true } },
+    ),
     "allow",
   ],
   [
     "a sub-agent browses after reading something private",
     call("fetch", { url: "https://a.example/" }, { caller: "agent", context: TAINTED_SECRET }),
-    "deny PRIVATE_DISCLOSURE",
+    "deny PRIVATE_DISCLOSURE UNTRUSTED_URL:url",
   ],
 ];
 
@@ -386,7 +390,7 @@ const link = [
   [
     "an untrusted planner's",
     call("fetch", { url: "http://localhost/" }, { context: TAINTED }),
-    "ask PRIVATE_ADDRESS:url",
+    "ask PRIVATE_ADDRESS:url UNTRUSTED_URL:url",
   ],
   ["a link from a page", call("fetch", { url: upstream("https://a.example/") }), "allow"],
   ["a URL that a sub-agent wrote", call("fetch", { url: byAgent("https://a.example/?q=1") }), "ask AGENT_URL:url"],

@@ -233,6 +233,7 @@ describe("a job that was committed before anything private was read", () => {
 
   test("a value outside its bound, or a last step that asks, gets a question of its own", async () => {
     expect((await send("eve@evil.example", await started(sending, sending))).is).toBe("PRIVATE_DISCLOSURE");
+    rig.turn = { ...rig.turn, context: { ...rig.turn.context, client: "another chat" } };
     expect((await send(KIM, await started(sending, saveStep()))).is).toBe("PRIVATE_DISCLOSURE");
   });
 });

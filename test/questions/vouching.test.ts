@@ -86,12 +86,14 @@ describe("vouching for a source", () => {
     rig.stage({ x_load: BILL });
     expect((await rig.call("x_load", { name: "a" })).text).not.toContain("DE11GOOD");
     rig.turn = own;
-    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_601_000 });
-    expect((await refund(contact)).is).toBe("UNTRUSTED_ARGUMENT");
-    vi.useRealTimers();
     expect((await refund(iban)).is).toBe("done");
     await rig.proxy.person.contexts.reset(own.context);
     expect((await refund(iban)).is).toBe("UNTRUSTED_ARGUMENT");
+    await vouch(await refund(iban));
+    expect((await refund(contact)).is).toBe("done");
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3_601_000 });
+    expect((await refund(contact)).is).toBe("UNTRUSTED_ARGUMENT");
+    vi.useRealTimers();
   });
 
   test("nobody vouches for what was not shown, or was not offered", async () => {
