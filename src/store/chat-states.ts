@@ -20,8 +20,8 @@ export interface StoredQuestion extends QuestionState {
 
 export type StoredChat = ChatState<StoredQuestion>;
 
-/** The record under a context's id. */
-export type ChatRecord = StoredChat & { readonly context: ContextKey };
+/** The record under a context's id. One that has a grant always names its context. */
+export type ChatRecord = StoredChat & { readonly context?: ContextKey | undefined };
 
 /** Without what has expired or is used up. Spent visits stay, or the chat would get new ones. */
 function pruned({ questions, allowances, endorsements }: StoredChat): StoredChat {
@@ -40,6 +40,13 @@ function isSame(a: StoredChat, b: StoredChat): boolean {
   return left.length === right.length && left.every((it, at) => it === right[at]);
 }
 
+/** What to store once `old` has been edited: nothing if it is empty, and `old` itself if it is as it was. */
+function recordOf(old: ChatRecord | undefined, edited: StoredChat, context = old?.context): ChatRecord | undefined {
+  const kept = pruned(edited);
+  if (entriesOf(kept).length === 0) return undefined;
+  return old && isSame(old, kept) ? old : { ...kept, context };
+}
+
 function makeChatStates(records: Records) {
   /** One atomic step. `edit` may run more than once. It gives the state to keep, and what to return. */
   async function change<T>(key: ContextKey, edit: (chat: StoredChat) => readonly [StoredChat, T]): Promise<T> {
@@ -47,29 +54,31 @@ function makeChatStates(records: Records) {
     let result: T | undefined;
     await records.update<ChatRecord>(idOf(key), (old) => {
       const [edited, made] = edit(pruned(old ?? EMPTY_CHAT));
-      const kept = pruned(edited);
       result = made;
-      if (entriesOf(kept).length === 0) return undefined;
-      return old && isSame(old, kept) ? old : { ...kept, context };
+      return recordOf(old, edited, context);
     });
     return result as T;
   }
 
+  /** Edits every chat, and gives what is left of them. */
+  async function changeAll(edit: (chat: StoredChat) => StoredChat): Promise<ChatRecord[]> {
+    const edited = (old: ChatRecord | undefined) => old && recordOf(old, edit(old));
+    const all: ChatRecord[] = [];
+    for (const { key, value } of await records.list<ChatRecord>("")) {
+      const left = edited(value) === value ? value : await records.update(key, edited);
+      if (left) all.push(left);
+    }
+    return all;
+  }
+
   return {
     change,
+    changeAll,
     get: async (key: ContextKey): Promise<StoredChat> =>
       pruned((await records.get<ChatRecord>(idOf(key))) ?? EMPTY_CHAT),
 
     /** What has expired is deleted on the way. */
-    async list(): Promise<ChatRecord[]> {
-      const all: ChatRecord[] = [];
-      for (const { value } of await records.list<ChatRecord>("")) {
-        const live = pruned(value);
-        if (!isSame(value, live)) await change(value.context, (chat) => [chat, undefined]);
-        all.push({ ...live, context: value.context });
-      }
-      return all;
-    },
+    list: () => changeAll((chat) => chat),
   };
 }
 

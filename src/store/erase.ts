@@ -74,12 +74,10 @@ function renewKey(backend: Backend, ageMs: number): void {
 export async function forgetRecords(backend: Backend, person: Person): Promise<void> {
   await erase(person, () => true);
   // Short values can be guessed from their digests. Questions stay, since a denial stops a call, and so do grants.
-  for (const { context } of await chatStatesOf(person).list()) {
-    await chatStatesOf(person).change(context, (chat) => {
-      const allowances = chat.allowances.filter(({ kind }) => kind === "grant" || kind === "visits");
-      return [{ ...chat, allowances, endorsements: [] }, undefined];
-    });
-  }
+  await chatStatesOf(person).changeAll((chat) => {
+    const allowances = chat.allowances.filter(({ kind }) => kind === "grant" || kind === "visits");
+    return { ...chat, allowances, endorsements: [] };
+  });
   renewKey(backend, 0);
 }
 

@@ -83,6 +83,96 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     expect(run("pins").output).toContain("Changed");
   });
 
+  test("holds each call that was denied or waits, although the gate would now allow it", async () => {
+    const { release, start, run, made, configure } = office({ reveal: "ask" });
+    const older = release(releaseOf(format).program);
+    const old = await older.start();
+    const [{ handle }, other] = [await old.call("x_note"), await old.call("x_note")];
+    const mail = (to) => ({ to: `${to}@evil.example`, body: handle });
+    const calls = {
+      denied: [
+        ["x_send", mail("denied")],
+        ["reveal", { handle }],
+        ["run_plan", { code: PLAN }],
+      ],
+      waiting: [
+        ["x_send", mail("waiting")],
+        ["reveal", { handle: other.handle }],
+      ],
+    };
+    for (const asked of calls.denied) expect(older.run("deny", (await old.call(...asked)).approval).status).toBe(0);
+    const waiting = [];
+    for (const asked of calls.waiting) waiting.push((await old.call(...asked)).approval);
+    await old.client.close();
+
+    configure({ insiders: ["*@evil.example"] });
+    const { call } = await start();
+    for (const asked of calls.denied) expect((await call(...asked)).text, asked[0]).toContain("DENIED");
+    for (const [at, asked] of calls.waiting.entries()) expect((await call(...asked)).approval).toBe(waiting[at]);
+    expect([made("send"), made("act")]).toEqual([[], [{ step: "first" }]]);
+    expect(run("approve", waiting[0]).status).toBe(0);
+    for (const to of ["waiting", "unasked"]) await call("x_send", mail(to));
+    expect(made("send").map(({ to }) => to)).toEqual(["waiting@evil.example", "unasked@evil.example"]);
+  });
+
+  test("keeps a grant's terms and its count, and a reset ends it", async () => {
+    const { release, start, run } = office();
+    const older = release(releaseOf(format).program);
+    const mail = { to: "a@evil.example", cc: "b", body: "one" };
+    for (const name of ["chat", "reset"]) {
+      const old = await older.start(name);
+      await old.call("reveal", { handle: (await old.call("x_note")).handle });
+      older.run("approve", (await old.call("x_send", mail)).approval, "--grant", "--count", "3");
+      await old.call("x_send", mail);
+      await old.client.close();
+    }
+    const [chat, reset] = [await start(), await start("reset")];
+    const runs = async ({ call }, change) => (await call("x_send", { ...mail, ...change })).approval === undefined;
+    for (const change of [{ to: "c@evil.example" }, { cc: "c" }, { bcc: "c" }])
+      expect(await runs(chat, change)).toBe(false);
+    const bodies = [];
+    for (const body of ["two", "three", "four"]) bodies.push(await runs(chat, { body }));
+    expect(bodies).toEqual([true, true, false]);
+
+    expect(await runs(reset, { body: "two" })).toBe(true);
+    expect(run("reset").status).toBe(0);
+    await reset.call("reveal", { handle: (await reset.call("x_note")).handle });
+    expect(await runs(reset, { body: "three" })).toBe(false);
+  });
+
+  test.runIf(format === 2)(
+    "keeps vouches, confirmed values and an allowed job, in contexts that have read nothing",
+    async () => {
+      const { release, start, made } = office();
+      const older = release(releaseOf(format).program);
+      const [old, oldJob] = [await older.start(), await older.start("job")];
+      const [vouched, confirmed] = [
+        (await old.call("x_echo", { it: "vouched" })).handle,
+        (await old.call("x_note")).handle,
+      ];
+      async function answered({ call }, tool, args, ...flags) {
+        expect(older.run("approve", (await call(tool, args)).approval, ...flags)).toMatchObject({ status: 0 });
+        expect((await call(tool, args)).approval).toBeUndefined();
+      }
+      await answered(old, "x_act", { step: vouched }, "--vouch");
+      await answered(old, "x_act", { step: confirmed }, "--confirm", NOTE);
+      const step = { tool: "x_send", args: { body: confirmed }, within: { to: "*@evil.example" } };
+      await answered(oldJob, "commit_plan", { steps: [step, step] });
+      await Promise.all([old.client.close(), oldJob.client.close()]);
+
+      const [chat, job] = [await start(), await start("job")];
+      const asks = async ({ call }, tool, args) => (await call(tool, args)).approval !== undefined;
+      expect(await asks(chat, "x_act", { other: vouched })).toBe(false);
+      expect(await asks(chat, "x_act", { step: confirmed })).toBe(false);
+      expect(await asks(chat, "x_act", { other: confirmed })).toBe(true);
+      expect(await asks(job, "x_act", { other: vouched })).toBe(true);
+      await job.call("reveal", { handle: confirmed });
+      for (const to of ["a@else.example", "a@evil.example", "b@evil.example", "c@evil.example"])
+        await job.call("x_send", { to, body: confirmed });
+      expect(made("send").map(({ to }) => to)).toEqual(["a@evil.example", "b@evil.example"]);
+    },
+  );
+
   test.each(["SIGTERM", "SIGKILL"])("is left as it is until the older proxy has ended, by %s", async (signal) => {
     const { release, start, run, made, store } = office();
     const older = release(releaseOf(format).program);
@@ -121,6 +211,9 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     await old.client.close();
     cpSync(store(), place.path("before"), { recursive: true });
     const whole = await contentsOf(place.path("state"), ids);
+    expect(whole.records.filter(({ key }) => /:(chat|question|approval):/.test(key))).toMatchObject([
+      { value: { questions: [{ state: "waiting" }] } },
+    ]);
     const marks = whole.records.filter(({ key }) => key.includes(":resource:page:"));
     expect(marks.map(({ value }) => value.names.integrity)).toHaveLength(20);
     if (format === 1) for (const { value } of marks) expect(value.names).toEqual(value.label);
@@ -136,7 +229,7 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
       expect(await contentsOf(place.path("state"), ids), `step ${step}`).toEqual(whole);
       expect(filesHolding(store(), SECRET), `step ${step}`).toEqual([]);
     }
-    expect(step).toBeGreaterThan(format === 1 ? 12 : 1);
+    expect(step).toBeGreaterThan(format === 1 ? 12 : 3);
   });
 
   test("is encrypted for each of a gateway's people, who stay signed in", async () => {

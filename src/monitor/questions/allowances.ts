@@ -94,7 +94,8 @@ export async function listGrants(person: Person): Promise<Listed[]> {
   const live: Listed[] = [];
   for (const { context, allowances } of await chatStatesOf(person).list()) {
     const grants = allowances.filter(({ kind }) => kind === "grant");
-    const { epoch } = grants.length > 0 ? await person.contexts.get(context) : { epoch: "" };
+    if (!context || grants.length === 0) continue;
+    const { epoch } = await person.contexts.get(context);
     live.push(...grants.filter((it) => it.epoch === epoch).map((it) => ({ ...it, context })));
   }
   return live;

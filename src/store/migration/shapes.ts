@@ -2,6 +2,7 @@
 import type { Label } from "../../core/label.ts";
 import type { Records } from "../backend.ts";
 import type { Vault } from "../types.ts";
+import { OLD_PLACES, oldChats } from "./chats.ts";
 
 /** `to` gets the record as it is when the change is made. INVARIANT: making a change twice does no more than once. */
 export interface Change {
@@ -15,7 +16,7 @@ async function eachOf<T>(records: Records, prefix: string, convert: (old: T) => 
   return (await records.list(prefix)).flatMap(({ key, value }) => (to(value) === value ? [] : { key, to }));
 }
 
-export async function changesTo(records: Records, _vault: Vault): Promise<{ writes: Change[]; removals: Change[] }> {
+export async function changesTo(records: Records, vault: Vault): Promise<{ writes: Change[]; removals: Change[] }> {
   const writes = await Promise.all([
     // Format 1 did not tell who wrote a name from who wrote the content.
     eachOf<{ label: Label; names?: Label }>(records, "resource:", (mark) =>
@@ -27,5 +28,11 @@ export async function changesTo(records: Records, _vault: Vault): Promise<{ writ
     // The process that served this console has ended, and format 1 did not record which it was.
     eachOf<{ host?: object }>(records, "own:console/address", (address) => (address.host ? address : undefined)),
   ]);
-  return { writes: writes.flat(), removals: [] };
+  // A run that was killed may have stored a chat's record, and deleted some of what it was made from.
+  const chats = [...(await oldChats(records, vault))].map(([id, chat]): Change => ({
+    key: `chat:${id}`,
+    to: (stored) => stored ?? chat,
+  }));
+  const removals = await Promise.all(OLD_PLACES.map((prefix) => eachOf(records, prefix, () => undefined)));
+  return { writes: [...writes.flat(), ...chats], removals: removals.flat() };
 }
