@@ -10,7 +10,7 @@ import { makeSpotlight } from "./spotlight.ts";
 
 const CHECK_SECONDS = 60;
 
-interface Question {
+interface Prompt {
   readonly task: string;
   readonly data?: Json;
   readonly schema?: JsonObject;
@@ -19,7 +19,7 @@ interface Question {
 /** The validated answer. Throws a `Refusal`; `causeOf` gives the person its reason. */
 export async function askModel(
   config: Pick<Config, "model" | "limits"> & Partial<Pick<Config, "modelUnset">>,
-  { task, data, schema }: Question,
+  { task, data, schema }: Prompt,
 ): Promise<Json> {
   if (!config.model && config.modelUnset?.length) throw modelUnset(config.modelUnset);
   if (!config.model) throw failure("NO_MODEL", 'The config has no "model".');

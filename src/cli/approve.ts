@@ -15,8 +15,8 @@ const CHOICES = {
 } as const;
 const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
 
-type Question = Awaited<ReturnType<typeof questionFor>>;
-type Source = Question["sources"][number];
+type Worded = Awaited<ReturnType<typeof questionFor>>;
+type Source = Worded["sources"][number];
 
 /** INVARIANT: each text is printed in full before the person is asked about it. Gives those that they vouch for. */
 async function vouchedAmong(all: readonly Source[]): Promise<Source[]> {
@@ -30,14 +30,14 @@ async function vouchedAmong(all: readonly Source[]): Promise<Source[]> {
 }
 
 /** Shows the question, and whatever the choice vouches for. Gives the sources that the person has read. */
-async function present(question: Question, choice: Choice): Promise<string[] | undefined> {
+async function present(question: Worded, choice: Choice): Promise<string[] | undefined> {
   const { sources, choices } = question;
   print(question.text);
   if (choice !== "vouch" || !choices.some((it) => it.choice === choice)) return undefined;
   return (await vouchedAmong(sources)).map(({ id }) => id);
 }
 
-function keysOf({ values }: Question, given: string): string[] {
+function keysOf({ values }: Worded, given: string): string[] {
   const keys = values.filter(({ value }) => String(value) === given).map(({ key }) => key);
   if (keys.length > 0) return keys;
   throw usageError("--confirm takes a value that `sheepfold approvals` offers to confirm, exactly as it stands.");

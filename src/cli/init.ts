@@ -12,7 +12,7 @@ import type { Moved } from "../setup/init/undo.ts";
 import { CLIENT_NAMES } from "../policy/client-files.ts";
 import { homeFolder } from "../policy/places.ts";
 import { choiceFile, savedKey } from "../policy/saved-model.ts";
-import type { Offer } from "../agent/choice/offers.ts";
+import type { ModelOption } from "../agent/choice/offers.ts";
 import { pickModel, takeModel } from "../setup/choose-model.ts";
 import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
@@ -78,7 +78,7 @@ async function consult(dialogue: Dialogue, isNewConfig: boolean) {
 }
 
 /** The servers are protected by now, so a model that cannot be set up is left for later. */
-async function finishModel(model: Offer | undefined, dialogue: Dialogue | undefined): Promise<void> {
+async function finishModel(model: ModelOption | undefined, dialogue: Dialogue | undefined): Promise<void> {
   if (model && dialogue) await takeModel(model, dialogue.ask).catch((error: Error) => print(visible(error.message)));
   if (existsSync(choiceFile())) return;
   print("Run `sheepfold model`, so that hidden text can be summarised and searched. It needs no API key.");

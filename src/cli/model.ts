@@ -1,5 +1,5 @@
 import { choiceOf, forgetChoice, savedStanding, standingOf, testModel } from "../agent/choice/adopt.ts";
-import type { Offer } from "../agent/choice/offers.ts";
+import type { ModelOption } from "../agent/choice/offers.ts";
 import { loadConfig, parseConfig } from "../policy/load.ts";
 import { withSavedModel } from "../policy/saved-model.ts";
 import type { Config } from "../policy/schema.ts";
@@ -10,7 +10,7 @@ import { offerOf, pickModel, providerNamed, PROVIDERS, takeModel } from "../setu
 import { openDialogue } from "../setup/init/questions.ts";
 import { isTerminal, print, readFlags, requireTerminal, usageError, type Command } from "./command.ts";
 
-function named([word, given, ...more]: string[], baseURL: string | undefined): Offer {
+function named([word, given, ...more]: string[], baseURL: string | undefined): ModelOption {
   const isWeights = /^hf:|\.gguf$/i.test(word ?? "");
   const provider = isWeights ? "local" : providerNamed(word);
   if (!provider || more.length > 0) throw usageError(`Give a provider (${PROVIDERS.join(", ")}) and a model's name.`);
@@ -64,7 +64,7 @@ export const run: Command = async (argv) => {
   const dialogue = openDialogue();
   try {
     const own = [config.model, config.eachModel].flatMap((it) => (it?.provider === "local" ? [it] : []));
-    const ofConfig = own.map((model): Offer => ({ ...offerOf(model), isForConfig: true }));
+    const ofConfig = own.map((model): ModelOption => ({ ...offerOf(model), isForConfig: true }));
     const offers = given ? [given] : ofConfig.length > 0 ? ofConfig : [await pickModel(dialogue.ask)];
     for (const offer of offers) {
       if (offer && (await takeModel(offer, flags.yes ? undefined : dialogue.ask))) continue;

@@ -24,13 +24,13 @@ const OWN_NAMES = [
 
 const portable = (name: string): string => name.replace(/[^\w-]/gu, "_");
 
-interface Offer {
+interface Candidate {
   readonly server: string;
   readonly definition: ToolDefinition;
   readonly wanted: string;
 }
 
-function offersOf(config: Config, { name: server, tools }: UpstreamState): Offer[] {
+function offersOf(config: Config, { name: server, tools }: UpstreamState): Candidate[] {
   const { tools: only, excludeTools, prefix = true } = config.mcpServers[server] ?? {};
   return tools
     .filter(({ name }) => (only?.includes(name) ?? true) && !excludeTools?.includes(name))
@@ -45,7 +45,7 @@ export function servedTools(config: Config, servers: readonly UpstreamState[]) {
   );
   for (const { wanted } of offers) claims.set(portable(wanted), [...(claims.get(portable(wanted)) ?? []), wanted]);
 
-  function nameOf({ server, definition, wanted }: Offer): string {
+  function nameOf({ server, definition, wanted }: Candidate): string {
     const name = portable(wanted);
     const rivals = claims.get(name) ?? [];
     // `a_b` keeps its name when `a.b` appears beside it.
@@ -54,7 +54,7 @@ export function servedTools(config: Config, servers: readonly UpstreamState[]) {
     return `${name.slice(0, MAX_NAME - HASH_LENGTH - 1)}_${digestOf([server, definition.name]).slice(0, HASH_LENGTH)}`;
   }
 
-  function serve(offer: Offer): ServedTool {
+  function serve(offer: Candidate): ServedTool {
     const { server, definition } = offer;
     const found = findLabel(config, server, definition, servers.find((it) => it.name === server)?.version);
     const siblingName = (tool: string) => {

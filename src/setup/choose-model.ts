@@ -1,6 +1,6 @@
 // The choice of a model at a terminal, for `sheepfold model` and `init`.
 import { choiceOf, planAdoption, withKey } from "../agent/choice/adopt.ts";
-import { findOffers, goesTo, type Offer } from "../agent/choice/offers.ts";
+import { findOffers, goesTo, type ModelOption } from "../agent/choice/offers.ts";
 import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
 import { modelFolder, USUAL_NAMES } from "../policy/saved-model.ts";
 import { Problem } from "../core/problem.ts";
@@ -9,9 +9,9 @@ import { agrees, say, type Ask } from "./init/questions.ts";
 export const PROVIDERS = ["local", "anthropic", "openai", "google", "openai-compatible"] as const;
 export const providerNamed = (word?: string) => PROVIDERS.find((it) => it === word);
 
-export const offerOf = (model: ModelConfig): Offer => ({ title: model.name, goesTo: goesTo(model), model });
+export const offerOf = (model: ModelConfig): ModelOption => ({ title: model.name, goesTo: goesTo(model), model });
 
-async function describe(ask: Ask, provider: ModelConfig["provider"]): Promise<Offer> {
+async function describe(ask: Ask, provider: ModelConfig["provider"]): Promise<ModelOption> {
   const usual = provider === "local" ? "Qwen3.5-4B" : USUAL_NAMES[provider];
   const baseURL = provider === "openai-compatible" ? await ask("Base URL (such as http://127.0.0.1:8080/v1):") : "";
   const what = provider === "local" ? "A .gguf file, or hf:OWNER/REPOSITORY/FILE.gguf" : "Model name";
@@ -23,7 +23,7 @@ async function describe(ask: Ask, provider: ModelConfig["provider"]): Promise<Of
 }
 
 /** Lists what the person has, and gives what they pick. Nothing is changed. */
-export async function pickModel(ask: Ask): Promise<Offer | undefined> {
+export async function pickModel(ask: Ask): Promise<ModelOption | undefined> {
   const offers = await findOffers();
   say("A second model, which cannot act, reads hidden text to answer questions about it. You can use:");
   for (const [index, offer] of offers.entries()) say(`  ${index + 1}. ${offer.title}. ${offer.goesTo}`);
@@ -60,7 +60,7 @@ function progressBar() {
 }
 
 /** Asks before it downloads, unless there is no `ask` because the person has agreed already. False if they decline. */
-export async function takeModel(offer: Offer, ask: Ask | undefined): Promise<boolean> {
+export async function takeModel(offer: ModelOption, ask: Ask | undefined): Promise<boolean> {
   const adoption = await planAdoption(offer.model, { saves: !offer.isForConfig });
   say(offer.goesTo);
   if (adoption.warning) say(adoption.warning);

@@ -7,7 +7,7 @@ import type { Environment } from "../../policy/variables.ts";
 import { isLoopback, modelFetch } from "../../network/fetch.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "../embedded/files.ts";
 
-export interface Offer {
+export interface ModelOption {
   readonly title: string;
   /** Where private text will go, as a sentence. */
   readonly goesTo: string;
@@ -51,7 +51,7 @@ const ask = <T>(url: string, schema: z.ZodType<T>, body?: object): Promise<T | u
     .then(async (response) => schema.parse(await response.json()))
     .catch(() => undefined);
 
-function served(server: string, base: string, name: string, contextTokens = USUAL_WINDOW): Offer {
+function served(server: string, base: string, name: string, contextTokens = USUAL_WINDOW): ModelOption {
   const baseURL = `${base}/v1`;
   const model = { provider: "openai-compatible", name, baseURL, contextTokens, longInput: "parts" } as const;
   return { title: `${name} in ${server}`, goesTo: goesTo(model), model };
@@ -68,7 +68,7 @@ const ollamaModel = z.object({
   remote_host: remote,
 });
 
-async function inOllama(base: string): Promise<Offer[]> {
+async function inOllama(base: string): Promise<ModelOption[]> {
   const [all, loaded] = await Promise.all([ask(`${base}/api/tags`, ollamaList), ask(`${base}/api/ps`, ollamaList)]);
   const offers = (all?.models ?? []).slice(0, MAX_MODELS).map(async ({ name, remote_host: listed }) => {
     const shown = await ask(`${base}/api/show`, ollamaModel, { model: name });
@@ -90,7 +90,7 @@ const studioList = z.object({
   ),
 });
 
-async function inLmStudio(base: string): Promise<Offer[]> {
+async function inLmStudio(base: string): Promise<ModelOption[]> {
   const { models = [] } = (await ask(`${base}/api/v1/models`, studioList)) ?? {};
   return models
     .filter(({ type }) => type === "llm")
@@ -98,7 +98,7 @@ async function inLmStudio(base: string): Promise<Offer[]> {
     .map((it) => served("LM Studio", base, it.key, it.loaded_instances?.[0]?.config?.context_length));
 }
 
-function keysIn(env: Environment): Offer[] {
+function keysIn(env: Environment): ModelOption[] {
   // The bundle's settings have one field for any provider's key.
   const pasted = env["SHEEPFOLD_MODEL_KEY"] ?? "";
   const starts = { anthropic: /^sk-ant-/, openai: /^sk-(?!ant-|or-)/, google: /^AIza/ };
@@ -112,7 +112,7 @@ function keysIn(env: Environment): Offer[] {
 
 export const isInstalled = (name: string): boolean => existsSync(runtimeFolder()) && existsSync(weightsFile(name));
 
-function embedded(): Offer[] {
+function embedded(): ModelOption[] {
   const offer = (name: string, title: string) => {
     const model = { provider: "local", name } as const;
     return { title, goesTo: goesTo(model), model };
@@ -124,7 +124,7 @@ function embedded(): Offer[] {
   return [{ ...offer(wanted, `Download what a config needs for ${wanted}`), isForConfig: true }, usual];
 }
 
-export async function findOffers(env: Environment = process.env): Promise<Offer[]> {
+export async function findOffers(env: Environment = process.env): Promise<ModelOption[]> {
   const [ollama, studio] = [addressOf(env["OLLAMA_HOST"], 11_434), addressOf(env["LM_STUDIO_HOST"], 1234)];
   const running = await Promise.all([ollama ? inOllama(ollama) : [], studio ? inLmStudio(studio) : []]);
   return [...embedded(), ...running.flat(), ...keysIn(env)];

@@ -7,7 +7,7 @@ import { callDigest, invalidState, newState, TICKET } from "./request-state.ts";
 
 const MAX_PARKED = 256;
 
-interface Question {
+interface InputRequest {
   readonly request: Requests[string];
   readonly resolve: (answer: JsonObject) => void;
   readonly reject: (reason: unknown) => void;
@@ -16,7 +16,7 @@ interface Question {
 /** Work that may outlast the request that started it. */
 interface Run {
   readonly stop: AbortController;
-  readonly questions: Map<string, Question>;
+  readonly questions: Map<string, InputRequest>;
   result?: Promise<Outgoing>;
   /** The request that is waiting for it now, if any. */
   attendant?: { readonly exchange: Exchange; readonly wake: () => void };

@@ -6,7 +6,7 @@ import { repaired } from "./repair.ts";
 import type { LeftOut, ToolDefinition } from "../../monitor/upstream-types.ts";
 
 /** The text that a server puts before the model without being called. */
-export interface Offer {
+export interface Catalogue {
   readonly tools: readonly ToolDefinition[];
   readonly leftOut?: readonly LeftOut[];
   readonly instructions?: string | undefined;
@@ -15,7 +15,7 @@ export interface Offer {
 const keyOf = (tool: ToolDefinition): string => `tool:${tool.name}`;
 
 /** Stored pins hold long numbers as doubles. */
-const itemsOf = ({ tools, instructions }: Offer): Items => ({
+const itemsOf = ({ tools, instructions }: Catalogue): Items => ({
   ...(instructions && { instructions }),
   ...Object.fromEntries(tools.map((tool) => [keyOf(tool), withoutLongs(tool, "double")])),
 });
@@ -33,13 +33,13 @@ export function makePins(records: Records, config: string, server: string, setti
   const differing = (items: Items, pinned: Items): Items =>
     Object.fromEntries(Object.entries(items).filter(([name, item]) => !same(item, own(pinned, name))));
 
-  function wanted(items: Items, { leftOut = [] }: Offer): Items {
+  function wanted(items: Items, { leftOut = [] }: Catalogue): Items {
     const unfit = new Set(leftOut.map(({ name }) => name));
     const isWanted = (item: Item) => typeof item === "string" || (isListed(item) && !unfit.has(item.name));
     return Object.fromEntries(Object.entries(items).filter(([, item]) => isWanted(item)));
   }
 
-  function sift(offer: Offer, pinned: Items) {
+  function sift(offer: Catalogue, pinned: Items) {
     const items = wanted(itemsOf(offer), offer);
     const differences = differing(items, pinned);
     const tools = offer.tools.filter((tool) => own(items, keyOf(tool)) && !own(differences, keyOf(tool)));
@@ -56,7 +56,7 @@ export function makePins(records: Records, config: string, server: string, setti
 
   return {
     /** Pins a first offer, notes how a later one differs, and returns the part that may be served. */
-    async record(offer: Offer) {
+    async record(offer: Catalogue) {
       const items = itemsOf(offer);
       const change = (old: PinRecord | undefined): PinRecord => {
         if (!old) return { config, server, pinned: items, offered: {} };
@@ -69,7 +69,7 @@ export function makePins(records: Records, config: string, server: string, setti
     },
 
     /** The part that may be served now. It writes nothing, so two proxies with different offers do not take turns. */
-    async review(offer: Offer) {
+    async review(offer: Catalogue) {
       return sift(offer, (await records.get<PinRecord>(key))?.pinned ?? {});
     },
   };

@@ -1,5 +1,5 @@
 import { Fault, type Connection } from "./connection.ts";
-import type { makePins, Offer } from "./pins.ts";
+import type { makePins, Catalogue } from "./pins.ts";
 import { readTools } from "./tool-list.ts";
 
 /** While something is withheld, how often to look whether the person has accepted it. */
@@ -10,7 +10,7 @@ export type Served = Awaited<ReturnType<Pins["record"]>>;
 
 /** What one server may put before the model: the part of its offer that matches the pins. */
 export function watchOffer(pins: Pins, onServed: (served: Served) => void) {
-  let offer: Offer = { tools: [] };
+  let offer: Catalogue = { tools: [] };
   let timer: NodeJS.Timeout | undefined;
   let closed = false;
 
