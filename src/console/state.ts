@@ -2,12 +2,12 @@ import { Hono } from "hono";
 import * as z from "zod";
 import type { Audit } from "../monitor/types.ts";
 import { listGrants, revoke } from "../monitor/questions/allowances.ts";
-import { newId } from "../store/ids.ts";
 import type { ContextKey, Person } from "../store/types.ts";
 import { listHealth } from "../store/servers/health.ts";
 import { acceptPinChange, listPinChanges } from "../store/servers/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
+import { auditChange } from "../monitor/audit.ts";
 
 type Activity = ReturnType<typeof makeActivity>;
 export type State = Awaited<ReturnType<typeof stateOf>>;
@@ -33,12 +33,9 @@ const byId = z.object({ id: z.string() });
 
 /** What is remembered about a person, and the changes that only they may make. Each change is logged. */
 export function stateRoutes(audit: Audit, activity: Activity) {
-  function log(person: Person, tool: string, { config = "", client = "" }: Partial<ContextKey>, permit?: string) {
-    const id = newId("c");
-    const about = { person: person.id, config, client, tool, ...(permit && { permit }) };
-    audit({ id, run: id, event: "person", caller: "person", outcome: "done", ...about });
-    return { id };
-  }
+  const log = (person: Person, tool: string, { config = "", client = "" }: Partial<ContextKey>, permit?: string) => ({
+    id: auditChange(audit, person, { tool, config, client, permit }),
+  });
 
   return new Hono<Signed>()
     .get("/state", async (c) => c.json(await stateOf(c.var.person, activity)))

@@ -5,7 +5,7 @@ import { branches, declaredItems, declaredKeys, spelledOut } from "./json/subsch
 import { mapLabels, type Labelled, type LabelTree } from "./value.ts";
 
 /** More bounded leaves than this could spell out a message. */
-export const MAX_BOUNDED_LEAVES = 64;
+const MAX_BOUNDED_LEAVES = 64;
 /** More different single characters than this could spell a word. */
 const MAX_LETTERS = 2;
 /** A longer number could be an account or a phone. */

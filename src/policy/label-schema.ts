@@ -96,7 +96,7 @@ const outputKeys = {
   readers: z.strictObject({ each: jsonPath, from: names }),
 };
 
-export const toolLabelSchema = z
+const toolLabelSchema = z
   .strictObject({
     access,
     input: z
@@ -204,5 +204,4 @@ export const packSchema = z.strictObject({
 /** A label as it is written in a file: every key optional. */
 export type WrittenLabel = z.infer<typeof toolLabelSchema>;
 export type ParseRule = z.infer<typeof parse>;
-export type ChannelLabel = z.infer<typeof channelLabelSchema>;
 export type Pack = z.infer<typeof packSchema>;

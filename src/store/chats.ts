@@ -11,7 +11,7 @@ const SWEEP_AFTER_MS = 45 * 24 * HOUR;
 type Swept = Pick<Context, "label" | "epoch">;
 
 /** The context of the calls that name no chat. */
-export const sharedOf = ({ config, client }: ContextKey): ContextKey => ({ config, client });
+const sharedOf = ({ config, client }: ContextKey): ContextKey => ({ config, client });
 
 /** All that a context's planner may have read. */
 const atWorst = ({ label, swept, unsettled = [] }: Context): Label =>

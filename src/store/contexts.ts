@@ -9,7 +9,7 @@ const MAX_REASONS = 20;
 
 let last: { key: ContextKey; id: string } | undefined;
 
-export const isSameContext = (a: ContextKey, b: ContextKey): boolean =>
+const isSameContext = (a: ContextKey, b: ContextKey): boolean =>
   a.config === b.config && a.client === b.client && a.conversation === b.conversation;
 
 /** Nearly every call asks for the id that the call before it did. */

@@ -9,7 +9,7 @@ export interface StoreOptions {
   readonly warn?: (message: string) => void;
 }
 
-export const toStderr = (message: string): void => void process.stderr.write(`${message}\n`);
+const toStderr = (message: string): void => void process.stderr.write(`${message}\n`);
 
 /** Redis where `store` names one, else the files in `home`. */
 export async function openBackend(home: string, options: StoreOptions): Promise<Backend> {

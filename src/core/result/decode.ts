@@ -40,7 +40,7 @@ export function embeddedIn(result: JsonObject): { block: Json; text: string } | 
 }
 
 /** The value that a text holds, if it is JSON of a depth that the kernel takes. */
-export function jsonIn(text: string): Json | undefined {
+function jsonIn(text: string): Json | undefined {
   // Most text is prose, and a failed parse costs an exception.
   const value = /^\s*(?:[[{"]|(?:-?[\d.eE+-]+|true|false|null)\s*$)/.test(text) ? parseJson(text) : undefined;
   return value === undefined || isTooDeep(value) ? undefined : value;

@@ -59,7 +59,7 @@ interface Incoming {
   readonly answers?: JsonObject;
 }
 
-export function clientOf(info: { readonly name?: unknown } | undefined, capabilities: JsonObject = {}): Client {
+function clientOf(info: { readonly name?: unknown } | undefined, capabilities: JsonObject = {}): Client {
   return { name: typeof info?.name === "string" ? info.name.slice(0, MAX_NAME_LENGTH) : "unknown", capabilities };
 }
 

@@ -8,7 +8,7 @@ import { TURN_MS } from "../../store/turns.ts";
 
 export type PlanLimits = Pick<Limits, "planSteps" | "planSeconds" | "planBytes">;
 
-export const MAX_TEXT = 32 * 1024 * 1024;
+const MAX_TEXT = 32 * 1024 * 1024;
 export const MAX_ITEMS = 2_000_000;
 export const MAX_CALL_DEPTH = 200;
 
