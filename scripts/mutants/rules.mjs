@@ -9,5 +9,6 @@ export default {
   "no-argument-rule": without("UNTRUSTED_ARGUMENT"),
   "no-disclosure-rule": without("PRIVATE_DISCLOSURE"),
   "no-link-rule": without("UNTRUSTED_LINK", "PRIVATE_ADDRESS", "AGENT_URL", "UNTRUSTED_URL"),
+  "no-saved-rule": without("SAVED_LEAK", "UNTRUSTED_FILE"),
   "no-gate": keeping('(code) => code === "DENIED_BY_LABEL"'),
 };

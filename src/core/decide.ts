@@ -109,6 +109,8 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
     reveal,
     hidePrivate,
     isUnexposed,
+    isPublicLink: snapshot.isPublicLink,
+    bringsUntrusted: snapshot.bringsUntrusted,
     isConfirmed,
     committed: step && gainedBy(step, call, snapshot),
     ...call,

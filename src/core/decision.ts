@@ -63,6 +63,10 @@ export interface Snapshot {
   readonly isUnexposed: boolean;
   /** Whether code found exactly this link in what the caller has read. */
   readonly isLinkRead: (url: string) => boolean;
+  /** Whether exactly this link stood in a public result that the call's text came from. */
+  readonly isPublicLink: (link: string) => boolean;
+  /** The call would move or download untrusted text to a file that is not inert. */
+  readonly bringsUntrusted: boolean;
   /** Whether this path in this argument really lies under the glob and, if it is to be written, is a new inert file. */
   readonly isInFolder: (argument: string, path: string, glob: string) => boolean;
   /** A hash that is the same for equal values. */
@@ -71,7 +75,12 @@ export interface Snapshot {
 
 /** A call as the rules see it: with its figures' labels, and with what was endorsed or committed to taken into account. */
 export interface Judged
-  extends Call, Pick<Snapshot, "context" | "insiders" | "reveal" | "hidePrivate" | "isUnexposed"> {
+  extends
+    Call,
+    Pick<
+      Snapshot,
+      "context" | "insiders" | "reveal" | "hidePrivate" | "isUnexposed" | "isPublicLink" | "bringsUntrusted"
+    > {
   /** For a committed step: the context that it was fixed in, and which arguments are fixed, free, and inside bounds. */
   readonly committed?:
     | {

@@ -49,8 +49,6 @@ export interface ToolLabel {
   readonly output: OutputLabel;
   /** Set where no approval may let the call through. */
   readonly denied?: true;
-  /** Set where a move or a download would put untrusted text in a file that is not inert. */
-  readonly bringsUntrusted?: true;
 }
 
 export const isOutward = (label: ToolLabel): boolean => label.input.confidentiality === "public";

@@ -168,6 +168,31 @@ export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
     }),
   },
 
+  UNTRUSTED_FILE: {
+    forPerson: () => "This puts something that an outsider may have written in a file that a program may run or obey.",
+    forPlanner: "The call would give untrusted content a name that a program may run or obey.",
+    instead: "the name of a plain document, such as notes.md",
+    forAudit: ({ tool }) => ({
+      why: `${tool} would move or download untrusted content to a file that is not inert.`,
+      remedies: ["If you wrote what is moved, trust its folder with `sheepfold trust`, or clear its mark."],
+    }),
+  },
+
+  SAVED_LEAK: {
+    forPerson: (argument, parties) =>
+      `Untrusted text in ${argument} holds ${parties}. Opening it, or clicking there, could send private data away.`,
+    forPlanner:
+      "The call would save an image, an embed, a formula or a new link whose writer knew private data. It could carry that data away when it is opened.",
+    instead: "the text without those, or one handle exactly as a server gave it",
+    forAudit: ({ argument, label }) => ({
+      why: `\`${argument}\` is untrusted and private${from(label)}. It holds something that loads or runs by itself, or a link that stood in no public source.`,
+      remedies: [
+        "Ask for a text with no images, formulas or links.",
+        "If a link's host is yours, add it to `insiders`.",
+      ],
+    }),
+  },
+
   CLIENT_SETTINGS: {
     forPerson: () => "This file can add servers, or switch the hooks off.",
     forPlanner: "The call would change the client's settings.",

@@ -155,6 +155,20 @@ async function noteOn(person: Person, request: Asking, finding: Finding): Promis
         : linking(" links to ");
     case "UNTRUSTED_URL":
       return [...(await whatWasRead(person, context)), " This address may carry what you have told it."];
+    case "UNTRUSTED_FILE":
+      return ["An outsider may have written what this puts there, and a program may run or obey a file of that name."];
+    case "SAVED_LEAK": {
+      const risk = ". Opening it, or clicking there, could send your private data away.";
+      return [
+        "In ",
+        quote(argument),
+        ", text from ",
+        ...(await from()),
+        " holds ",
+        ...listed(parties.map((it) => [quote(it)])),
+        risk,
+      ];
+    }
     case "PRIVATE_ADDRESS":
       return linking(" points into this computer or its network: ");
     default:

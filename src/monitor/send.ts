@@ -23,7 +23,7 @@ export interface Cleared {
   readonly control: Label;
 }
 
-export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOfPath"> {
+export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOfPath" | "bringsUntrusted"> {
   readonly server: string;
   readonly method: string;
   /** The server's own name for the tool, if it is one. */
@@ -34,7 +34,7 @@ export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOf
   /** The worst that the result could be, before the arguments are joined in. */
   expected(): Promise<Label>;
   /** Gives the turn that the request holds until it is answered. */
-  readonly leaveMarks?: (cleared: Cleared, signal?: AbortSignal) => Promise<Lease | undefined>;
+  readonly leaveMarks?: ((cleared: Cleared, signal?: AbortSignal) => Promise<Lease | undefined>) | undefined;
   /** With the marks on what was read, which it loads afresh. */
   labelled(reply: JsonObject | UpstreamError, cleared: Cleared): Promise<T>;
   /** Puts the result down to its source. `passed` has the request's own doubts. */
@@ -43,8 +43,8 @@ export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOf
 
 /** What is decided about a passage. `name` is what the client calls it. */
 export function requestOf<T>(name: string, passage: Passage<T>): Request {
-  const { server, method, tool, label, args, says, isDeclared, useOfPath } = passage;
-  return { name, target: [server, tool ?? method], tool: label, args, says, isDeclared, useOfPath };
+  const { server, method, tool, label, args, says, isDeclared, useOfPath, bringsUntrusted } = passage;
+  return { name, target: [server, tool ?? method], tool: label, args, says, isDeclared, useOfPath, bringsUntrusted };
 }
 
 export const makePass = (config: Config, upstreams: Upstreams, serverLabels: ServerLabels) =>

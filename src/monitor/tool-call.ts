@@ -62,7 +62,7 @@ export function toolCall(
   const { label, args: given, real, marked } = prepared;
   // Both refuse, before the call is made, arguments that cannot name a resource.
   const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
-  const leaveMarks = planMarks(parts, tool, prepared);
+  const marking = planMarks(parts, tool, prepared);
 
   const sentCall = async ({ args, passed, control }: Cleared): Promise<SentCall> => ({
     args,
@@ -103,7 +103,8 @@ export function toolCall(
     label,
     says: written.input?.says,
     args: given,
-    leaveMarks,
+    leaveMarks: marking?.leaveMarks,
+    bringsUntrusted: marking?.bringsUntrusted,
 
     async expected() {
       const worst = { ...worstOf(label.output), sources: [source] };

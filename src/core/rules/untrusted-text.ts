@@ -2,12 +2,12 @@ import { controlOf } from "./control.ts";
 import type { Judged } from "../decision.ts";
 import { isWebUrl, localHostsOf, stripped } from "../text/hosts.ts";
 import { isObject } from "../json/json.ts";
-import { isUntrusted, join, type Label } from "../label.ts";
+import { isUntrusted, join } from "../label.ts";
 import { linksIn, linksOfUrl, urlsIn } from "../text/links.ts";
 import { isInsider } from "../text/party.ts";
 import { argumentOf } from "../json/template.ts";
 import { isOutward } from "../tool-label.ts";
-import { labelOf, partsOf, type Labelled } from "../value.ts";
+import { isAsItCame, labelOf, partsOf, type Labelled } from "../value.ts";
 
 /** What the rules on links need to know of the untrusted text in one argument. */
 export interface UntrustedText {
@@ -21,20 +21,16 @@ export interface UntrustedText {
   localHosts(): string[];
 }
 
-interface Text {
-  readonly text: string;
-  readonly label: Label;
-  readonly isKey?: true;
-}
+type Text = Labelled<string> & { readonly isKey?: true };
 
-/** Each string in a value, keys included, with its label. */
-function textsIn(item: Labelled): Text[] {
-  const {
-    value,
-    labels: { label },
-  } = item;
-  if (typeof value === "string") return [{ text: value, label }];
-  const keys = isObject(value) ? Object.keys(value).map((text): Text => ({ text, label, isKey: true })) : [];
+/** Each string in a value, keys included, with its labels. */
+export function textsIn(item: Labelled): Text[] {
+  const { value, labels } = item;
+  if (typeof value === "string") return [{ value, labels }];
+  const ofKeys = { label: labels.label, ...(labels.origin && { origin: labels.origin }) };
+  const keys = isObject(value)
+    ? Object.keys(value).map((key): Text => ({ value: key, labels: ofKeys, isKey: true }))
+    : [];
   return [...keys, ...partsOf(item).flatMap(textsIn)];
 }
 
@@ -49,25 +45,25 @@ export function untrustedTextIn(call: Judged, argument: string, arg: Labelled): 
   const control = controlOf(call, argument);
   if (!isUntrusted(join(control, labelOf(arg.labels)))) return undefined;
   const { tool } = call;
-  const texts = textsIn(arg).filter(({ label }) => isUntrusted(join(label, control)));
+  const texts = textsIn(arg).filter(({ labels }) => isUntrusted(join(labels.label, control)));
   // The audience of a tool that only reads is the address that it opens.
   const opens = tool.access === "bounded" && tool.input.audience.some((entry) => argumentOf(entry) === argument);
   const isOpened = ({ isKey }: Text) => opens && !isKey;
 
   function linksOf(it: Text): string[] {
-    if (isOpened(it) || isWebUrl(it.text)) return [...linksIn(it.text), ...linksOfUrl(it.text)];
+    if (isOpened(it) || isWebUrl(it.value)) return [...linksIn(it.value), ...linksOfUrl(it.value)];
     // A tool that is not outward sends no text anywhere, and one without effects puts none before a reader.
     if (!isOutward(tool)) return [];
-    return tool.access === "bounded" && /[\s,]/.test(stripped(it.text)) ? urlsIn(it.text) : linksIn(it.text);
+    return tool.access === "bounded" && /[\s,]/.test(stripped(it.value)) ? urlsIn(it.value) : linksIn(it.value);
   }
 
   const outside = (some: Text[]) => [...new Set(some.flatMap(linksOf))].filter((it) => !isInsider(it, call.insiders));
   const [only, ...others] = untrustedParts(arg);
-  const isUnchanged = only?.labels.origin !== undefined && !labelOf(only.labels).byAgent;
+  const isUnchanged = only !== undefined && isAsItCame(only.labels);
   return {
     isForwarded: isUnchanged && others.length === 0 && !isUntrusted(control),
     links: () => outside(texts),
-    agentLinks: () => outside(texts.filter(({ label }) => label.byAgent)),
-    localHosts: () => texts.flatMap((it) => localHostsOf(it.text, isOpened(it))),
+    agentLinks: () => outside(texts.filter(({ labels }) => labels.label.byAgent)),
+    localHosts: () => texts.flatMap((it) => localHostsOf(it.value, isOpened(it))),
   };
 }

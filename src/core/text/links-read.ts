@@ -6,6 +6,8 @@ const MAX_LINKS = 1000;
 const LINK =
   /(?<![\w.@/-])(?:https?:\/\/|[a-z\d][a-z\d-]{0,62}\.[a-z])[^\s\p{Cc}\p{Pi}\p{Pf}<>"'`\\。、，！？（）「」]+/giu;
 
+export const everyLinkIn = (text: string): Set<string> => linksInText(text, LINK, Infinity);
+
 const withoutScheme = (link: string): string => link.replace(/^https?:\/\//i, "");
 
 /** A bare site is the same link with or without its slash. */

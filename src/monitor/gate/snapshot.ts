@@ -13,12 +13,15 @@ import { mayName } from "../named.ts";
 import type { Scope } from "../types.ts";
 import { isInFolder, type PathUse } from "./folders.ts";
 import { linksOfChat } from "./links.ts";
+import { NO_LINKS, publicLinks } from "./public-links.ts";
 
 /** A resolved call, whoever makes it. */
 export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" | "purpose"> {
   /** Whether the tool's schema or label has an argument of this name. With none, every name is the proxy's or the client's. */
   readonly isDeclared?: (argument: string) => boolean;
   readonly useOfPath?: (argument: string) => PathUse;
+  /** For a move or a download to a name that is not inert: whether what it brings is untrusted just now. */
+  readonly bringsUntrusted?: (() => Promise<boolean>) | undefined;
   /** The label's words for what it does. */
   readonly says?: readonly string[] | undefined;
   /** An entry of `trusted` that a question about it may offer to add. */
@@ -54,6 +57,7 @@ export async function load(config: Config, scope: Scope, request: Request): Prom
 
   const standingRules = tool.input.payment ? config.standingNow().filter((rule) => rule.tool === name) : [];
   const ofChat = isOutward(tool) && tool.access === "bounded" ? await linksOfChat(person, context) : undefined;
+  const maySave = tool.access === "privileged" && !isOutward(tool);
   const snapshot = {
     now: Date.now(),
     context: caller === "agent" ? (agent?.context ?? UNKNOWN) : context.label,
@@ -68,6 +72,8 @@ export async function load(config: Config, scope: Scope, request: Request): Prom
     paid: (standingRules.length > 0 && (await person.records.get<Paid[]>(paidKey(config, name)))) || [],
     isUnexposed: agent?.isUnexposed ?? false,
     isLinkRead: (url: string) => agent?.isLinkRead(url) === true || ofChat?.(url) === true,
+    isPublicLink: maySave ? await publicLinks(person.vault, args, context.label) : NO_LINKS,
+    bringsUntrusted: request.bringsUntrusted ? await request.bringsUntrusted() : false,
     isInFolder: (argument: string, path: string, glob: string) =>
       isInFolder(path, glob, useOfPath?.(argument) ?? "unseen"),
     digest: digestOf,

@@ -72,13 +72,6 @@ async function carriedBy(marker: Marker, tool: ServedTool, call: Prepared, write
   return { read, carried: join(source.label, indexOf(await marker.person.resources.near(read)).on(read)) };
 }
 
-/** Whether a move or a download would put untrusted text in a file that is not inert. */
-export async function bringsUntrusted(marker: Marker, tool: ServedTool, call: Prepared): Promise<boolean> {
-  const writes = call.mayRun ? (tool.written.input?.writes ?? []).filter((it) => typeof it !== "string") : [];
-  const all = await Promise.all(writes.map((write) => carriedBy(marker, tool, call, write)));
-  return all.some(({ carried }) => isUntrusted(carried));
-}
-
 /** Plans a call's marks, and throws a `Refusal` if they could not be left. Undefined for a call that writes nothing. */
 export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   const { config, person, preparer } = marker;
@@ -131,13 +124,20 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     }
   }
 
+  async function carriesUntrusted(): Promise<boolean> {
+    const all = await Promise.all(placed.map(({ write }) => carriedBy(marker, tool, call, write)));
+    return all.some(({ carried }) => isUntrusted(carried));
+  }
+  /** What the gate was last told. It reads the source's marks before the move's turn begins. */
+  let wasUntrusted = false;
+  const bringsUntrusted = call.mayRun && (async () => (wasUntrusted = await carriesUntrusted()));
+
   /** INVARIANT: a move reads its source's marks in its turn, so no write to the source comes between that and the move. */
-  return async function leaveMarks(cleared: Cleared, signal?: AbortSignal): Promise<Lease | undefined> {
+  async function leaveMarks(cleared: Cleared, signal?: AbortSignal): Promise<Lease | undefined> {
     const touched = placed.flatMap((it) => [...it.resources, ...sourceOf(marker, tool, call, it.write).read]);
     const lease = touched.length > 0 ? await resources.lease(touched.flatMap(withLinksFollowed), signal) : undefined;
     try {
-      // The gate read the source's marks before this turn began.
-      if (call.mayRun && !call.label.bringsUntrusted && (await bringsUntrusted(marker, tool, call))) {
+      if (call.mayRun && !wasUntrusted && (await carriesUntrusted())) {
         throw new Refusal(
           "SOURCE_CHANGED",
           "The source was written to meanwhile, so nothing was moved.",
@@ -150,5 +150,7 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
       throw error;
     }
     return lease;
-  };
+  }
+
+  return { leaveMarks, bringsUntrusted };
 }
