@@ -5,6 +5,7 @@ import type { Lookup, Step } from "../core/handles.ts";
 import type { Json, JsonObject } from "../core/json/json.ts";
 import type { Confidentiality, Integrity, Label } from "../core/label.ts";
 import type { Refusal } from "../core/refusal.ts";
+import type { LabelledResult } from "../core/result/types.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import type { Args, Labelled } from "../core/value.ts";
 import type { OwnRequest, Passed } from "./gate/pass.ts";
@@ -72,34 +73,7 @@ export type Outcome<T> =
   | { readonly status: "refused"; readonly refusal: Refusal }
   | { readonly status: "pending"; readonly approval: Approval };
 
-/** What a label can tell of a result without its text. */
-export interface Facts {
-  /** `implied` says no more than the lack of an error does. `read` comes from the text. */
-  readonly ok?: "implied" | "read";
-  /** One of the label's own words. */
-  readonly status?: string;
-  /** The text stops short. The same call gives the rest, with this argument set to `next`. */
-  readonly cut?: { readonly argument: string; readonly next: number };
-}
-
-/** What an upstream answered, labelled. */
-export interface LabelledResult {
-  readonly tool?: string;
-  readonly data: Labelled;
-  /** The vault id of `data`, where it is stored already. */
-  readonly stored?: string;
-  /** Images and other blocks that came beside structured data. */
-  readonly attachments?: Labelled;
-  /** The type of each content block in `attachments` or, without those, in `data`. */
-  readonly blocks?: readonly string[];
-  /** Set when the upstream reported a failure: `UPSTREAM_ERROR`, or the label's own code. `data` is then its text. */
-  readonly error?: string;
-  readonly facts?: Facts;
-  /** What earlier writes had left on what was read. */
-  readonly mark?: Label;
-  /** The result as it came, present only when all of it is trusted. */
-  readonly verbatim?: { readonly result: ToolResult; readonly label: Label };
-}
+export type { Facts, LabelledResult } from "../core/result/types.ts";
 
 /** An upstream tool as the client sees it. */
 export interface ServedTool {
