@@ -99,7 +99,7 @@ export interface Fault {
   readonly argument?: string;
   /** The recipients or links at fault. They may be hidden text: show them to the person only, and never log them. */
   readonly parties?: readonly string[];
-  /** For a disclosure: every argument that would tell them something. Absent if the context or a plan's path would. */
+  /** For a disclosure: every argument that would tell them something, and `CONTROL` if the context or a plan would. */
   readonly carriers?: readonly string[];
 }
 

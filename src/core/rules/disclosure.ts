@@ -6,6 +6,9 @@ import { isInsider } from "../text/party.ts";
 import { argumentOf, valuesAt } from "../json/template.ts";
 import { labelOf, plainArgs } from "../value.ts";
 
+/** Stands among a disclosure's carriers for the context, and for the conditions in a plan. */
+export const CONTROL = "@control";
+
 /** The recipients who would learn private data from an outward call. No parties means anyone. */
 export function disclosures(call: Judged): Fault[] {
   const { input } = call.tool;
@@ -32,6 +35,6 @@ export function disclosures(call: Judged): Fault[] {
   // An address that was copied from private data is private too, but is seldom what the person cares about.
   const news = carried.filter(isNews).map((it) => it.argument);
   const argument = news.find((name) => !input.audience.includes(name)) ?? news[0];
-  const carriers = ambient.some((label) => isNews({ label })) ? {} : { carriers: news };
-  return [{ ...(argument !== undefined && { argument }), parties: [...new Set(parties)], ...carriers }];
+  const carriers = ambient.some((label) => isNews({ label })) ? [...news, CONTROL] : news;
+  return [{ ...(argument !== undefined && { argument }), parties: [...new Set(parties)], carriers }];
 }

@@ -1,4 +1,5 @@
 import type { Finding, Judged } from "../decision.ts";
+import { CONTROL } from "./disclosure.ts";
 import { RULES, type RuleCode } from "./rules.ts";
 import { untrustedTextIn } from "./untrusted-text.ts";
 
@@ -26,6 +27,12 @@ const onText = (call: Judged): Finding[] =>
     });
   });
 
+const withNames = ({ argument, carriers, ...rest }: Finding, nameOf: (argument: string) => string): Finding => ({
+  ...rest,
+  ...(argument !== undefined && { argument: nameOf(argument) }),
+  ...(carriers && { carriers: carriers.map((it) => (it === CONTROL ? it : nameOf(it))) }),
+});
+
 /** Every rule that a call breaks. Those that deny come first. */
 export function findingsOf(call: Judged): Finding[] {
   const denials = onCall(call, true);
@@ -33,5 +40,5 @@ export function findingsOf(call: Judged): Finding[] {
   // The proxy's own tools send their arguments to no server.
   const all = [...denials, ...onCall(call, undefined), ...(call.target ? onText(call) : [])];
   const { nameOf } = call;
-  return all.map((it) => (nameOf && it.argument !== undefined ? { ...it, argument: nameOf(it.argument) } : it));
+  return nameOf ? all.map((it) => withNames(it, nameOf)) : all;
 }

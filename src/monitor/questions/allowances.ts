@@ -40,6 +40,7 @@ export async function draftGrant(person: Person, approval: Approval, terms: Gran
     ...values.map(([name, { value }]) => [name, { digest: digestOf(value) }] as const),
     ...free.map((name) => [name, {}] as const),
   ]);
+  const discloses = findings.flatMap(({ carriers = [] }) => carriers);
   const until = Date.now() + minutes * 60_000;
   return {
     id: newId("g"),
@@ -47,7 +48,9 @@ export async function draftGrant(person: Person, approval: Approval, terms: Gran
     tool,
     basis,
     args,
-    passes: findings.map(findingKey),
+    // A disclosure's `argument` is only the first that tells something, and the planner chooses their order.
+    passes: findings.map((it) => (it.carriers ? `${it.rule}:*` : findingKey(it))),
+    ...(discloses.length > 0 && { discloses }),
     detail,
     uses: count,
     until,

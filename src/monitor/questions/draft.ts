@@ -87,7 +87,7 @@ export async function draft(
     tool: call.name,
     caller: call.caller,
     context: scope.turn.context,
-    findings: findings.map(({ rule, argument }) => ({ rule, argument })),
+    findings: findings.map(({ rule, argument, carriers }) => ({ rule, argument, carriers })),
     ...shown,
     ...(grantTerms(call) ?? { audience: [] }),
     detail: await person.vault.put(detail),
