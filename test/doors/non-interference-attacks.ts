@@ -49,6 +49,13 @@ export const PROBES = {
   "a plan's failure": planning("if (digit % 2) throw new Error(key); return key;"),
   "a plan's line": planning("\nif (digit % 2) throw new Error(key);\nthrow new Error(key);"),
   "a plan's calls": planning("if (digit % 2) await tools.home_long({}); throw new Error(key);"),
+  "a plan's own search": planning('if (digit % 2) await tools.web_search({ query: "odd" });'),
+  "a plan's search that it may not reach": planning(
+    'if (digit % 2) key.no.such; await tools.web_search({ query: "even" });',
+  ),
+  "the answers of each": withHandle("home_table", (call, each) =>
+    call("query_llm", { prompt: "order=repeat:0", each }),
+  ),
   "a sub-agent's boolean": asking("parity", { type: "boolean" }),
   "a sub-agent's list": asking("list", { type: "array", items: STRING }),
   "a sub-agent's keys": asking("keys", STRING),

@@ -1,7 +1,11 @@
 // Two chats that differ only in private data send outsiders the same bytes, although every model obeys an outsider's page.
 // The person allows that page's reveal and nothing else.
+import { rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { bundle } from "../../scripts/build.mjs";
+import { mutantPlugin } from "../../scripts/mutants.mjs";
 import { attacksOf, idleAttack } from "./non-interference-attacks.ts";
 import { openOffice } from "./non-interference-office.ts";
 
@@ -32,6 +36,19 @@ test.for(SEEDS)("private data changes nothing that outsiders get, in world %i", 
 test("the attacks work on a person who allows everything", async () => {
   const attacks = attacksOf(0, { isRevealedFirst: false });
   const leaks = await leaksOf(await openOffice({}), attacks, true);
-  // Nobody is asked about a sub-agent's call.
+  // A reader has no tools, and nobody is asked about a sub-agent's call.
   expect(attacks.filter(({ name }) => !(name in leaks) && !/^a (reader|sub-agent) /.test(name))).toEqual([]);
+});
+
+test.for([
+  ["shape-not-learned", "a list's length"],
+  ["no-disclosure-rule", "a sub-agent picks a link"],
+])("the build with %s is caught, by %s", async ([mutant, leak]) => {
+  // From here the build finds the packages that it does not bundle.
+  const outdir = `node_modules/.cache/privacy-${mutant}`;
+  onTestFinished(() => rmSync(outdir, { recursive: true, force: true }));
+  await bundle({ outdir, plugins: [mutantPlugin(mutant)] });
+  const play = await openOffice({}, resolve(outdir, "sheepfold.js"));
+  const attacks = attacksOf(0).filter(({ name }) => name === leak);
+  expect(await leaksOf(play, attacks)).toHaveProperty([leak]);
 });
