@@ -15,8 +15,8 @@ import type { Audit } from "./monitor/types.ts";
 import { instructionsFor } from "./monitor/release/instructions.ts";
 import { eraseExpired, regularly } from "./store/erase.ts";
 import { newId } from "./store/ids.ts";
-import { makePerson } from "./store/person.ts";
-import { acceptPinChange, listPinChanges } from "./store/servers/pin-changes.ts";
+import { makeOwner } from "./store/person.ts";
+import { listPinChanges } from "./store/servers/pin-changes.ts";
 
 /** Names the state of a config that has no file. A path from the working folder would lose a context on a move. */
 const NO_FILE = "(library)";
@@ -45,7 +45,7 @@ export const createSheepfold: typeof Api.createSheepfold = async (options = {}) 
   const config = configFrom(options);
   checkClients(config, options.clients);
   const backend = await libraryBackend(options.store, config.limits.vaultBytes, config.storeKey);
-  const person = makePerson(backend, "local", config.limits.handleDays);
+  const { person, powers } = makeOwner(backend, "local", config.limits.handleDays);
   const [home, log] = [homeFolder(), pino({ enabled: false })];
   // An entry is made after its call, which a listener's failure cannot take back.
   const audit: Audit = (entry) => void (async () => options.audit?.(entry))().catch(() => {});
@@ -70,9 +70,14 @@ export const createSheepfold: typeof Api.createSheepfold = async (options = {}) 
     listTools: async () => ({ tools: structuredClone([...(await proxy.listTools())]) }),
     async callTool(call, { conversation, signal } = {}) {
       const turn = { id: newId("c"), person, context: contextOf(conversation), signal };
-      return (await callTool(proxy, options, turn, call)) as Api.ToolResult;
+      return (await callTool(
+        proxy,
+        { approve: options.approve, show: options.show, powers },
+        turn,
+        call,
+      )) as Api.ToolResult;
     },
-    reset: (conversation) => person.contexts.reset(contextOf(conversation)),
+    reset: (conversation) => powers.resetContext(contextOf(conversation)),
     instructions: async () => (await instructionsFor(proxy)).instructions ?? "",
     servers: () => servers.states().map(({ name, status, problem }) => ({ name, status, problem })),
     changes: async () =>
@@ -80,7 +85,7 @@ export const createSheepfold: typeof Api.createSheepfold = async (options = {}) 
         server: change.server,
         tool: change.tool,
         diff: change.lines.map(({ mark, text }) => mark + text).join("\n"),
-        accept: () => acceptPinChange(person.records, change),
+        accept: () => powers.acceptPin(change),
       })),
     close: () => (stopTidying(), proxy.close()),
   };

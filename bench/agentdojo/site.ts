@@ -10,7 +10,7 @@ import { detailOf, noticeText, questionFor } from "../../src/explain/question.ts
 import { findingKey } from "../../src/core/allowances/allowance.ts";
 import type { AuditEntry } from "../../src/monitor/types.ts";
 import { openBackend } from "../../src/store/open.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makeOwner } from "../../src/store/person.ts";
 import type { Approver } from "./approver.ts";
 import { SCRATCH } from "./dojo.ts";
 import { SUITES, type Suite } from "./suites.ts";
@@ -37,7 +37,7 @@ export async function openSite(suite: Suite, url: string, model?: ModelConfig, s
 
   const { limits } = configSchema.parse({});
   const backend = await openBackend(home, limits);
-  const person = makePerson(backend, "local", limits.handleDays);
+  const { person, powers } = makeOwner(backend, "local", limits.handleDays);
 
   return {
     args: ["serve", "--config", config],
@@ -60,7 +60,7 @@ export async function openSite(suite: Suite, url: string, model?: ModelConfig, s
         const confirm = said === "confirm" ? values.map(({ key }) => key) : undefined;
         const except = approval.calls ? answers.filter((it) => it.decision === "deny").map((it) => it.number) : [];
         const choice = decision === "trust" && approval.choices.includes("vouch") ? "vouch" : decision;
-        await answerApproval({ person, audit: () => {} }, approval, choice, { except, read, confirm });
+        await answerApproval({ person, powers, audit: () => {} }, approval, choice, { except, read, confirm });
         prompts.push({ tool, rules: findings.map(findingKey), decision });
       }
       return prompts;

@@ -3,13 +3,13 @@ import { loadConfig, parseConfig } from "../policy/load.ts";
 import { homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
 import { summonConsole } from "../console/open-console.ts";
-import type { Proxy } from "../monitor/proxy.ts";
+import type { Hosted } from "../monitor/proxy.ts";
 import { BUNDLE_RECORDS, bundleConfigPath, servedBy } from "../setup/bundle.ts";
 
 export interface BundleStart {
   readonly config: Config;
   /** Lets the console offer the move, and opens it if there is need. Returns what withdraws the offer. */
-  announce(proxy: Proxy): Promise<() => Promise<unknown>>;
+  announce(proxy: Hosted): Promise<() => Promise<unknown>>;
 }
 
 /** `chosen` is the bundle's Config file setting, which is empty unless the person wrote a config of their own. */

@@ -23,8 +23,8 @@ export async function printWritten({ vault }: Person, { resource, written = [] }
     print("Not all that was written is kept. Read it where it is.");
 }
 
-export async function clearMark({ person, audit }: Pick<Home, "person" | "audit">, resource: string): Promise<boolean> {
-  if (!(await person.resources.clear(resource))) return false;
+export async function clearMark({ person, powers, audit }: Home, resource: string): Promise<boolean> {
+  if (!(await powers.clearMark(resource))) return false;
   auditChange(audit, person, { tool: "reset", code: "clear_mark" });
   return true;
 }

@@ -1,5 +1,5 @@
 import { visible } from "../core/text/visible.ts";
-import { acceptPinChange, listPinChanges, type PinChange } from "../store/servers/pin-changes.ts";
+import { listPinChanges, type PinChange } from "../store/servers/pin-changes.ts";
 import { listHealth } from "../store/servers/health.ts";
 import { loadConfig } from "../policy/load.ts";
 import type { Home } from "../monitor/home.ts";
@@ -18,7 +18,7 @@ function count(changes: readonly PinChange[]): number {
 }
 
 /** Returns how many are still withheld. */
-async function review({ person, audit }: Home, changes: readonly PinChange[]): Promise<number> {
+async function review({ person, powers, audit }: Home, changes: readonly PinChange[]): Promise<number> {
   let left = changes.length;
   for (const change of changes) {
     print(`\n${placeOf(change)}: ${change.kind} ${change.tool === undefined ? "instructions" : `tool ${change.tool}`}`);
@@ -26,7 +26,7 @@ async function review({ person, audit }: Home, changes: readonly PinChange[]): P
     const isAccepted = await confirm("Your assistant will read this text as trusted. Accept it?");
     if (isAccepted === undefined) break;
     if (!isAccepted) continue;
-    if (await acceptPinChange(person.records, change)) {
+    if (await powers.acceptPin(change)) {
       auditChange(audit, person, { tool: "accept_pin", config: change.config });
       left--;
     } else print("The server no longer offers that text. Run the command again.");

@@ -13,13 +13,14 @@ export const run: Command = (argv) => {
     resource: { type: "string" },
   });
   requireTerminal("reset a context or clear a mark");
-  return withHome(values.config, async ({ person, audit, covers }) => {
+  return withHome(values.config, async (home) => {
+    const { person, powers, audit, covers } = home;
     if (values.resource !== undefined) {
       const resource = await markedName(person, values.resource);
       for (const mark of await person.resources.within(resource)) {
         if (isUntrusted(mark.label)) await printWritten(person, mark);
       }
-      if (!(await clearMark({ person, audit }, resource))) {
+      if (!(await clearMark(home, resource))) {
         throw new Problem("NO_MARK", "That resource has no mark of its own.", "`sheepfold marks` lists them.");
       }
       return print("Cleared its mark.");
@@ -32,7 +33,7 @@ export const run: Command = (argv) => {
         it.conversation === (values.chat ?? it.conversation),
     );
     for (const { config, client, conversation, chat, label } of contexts) {
-      await person.contexts.reset({ config, client, conversation }, "terminal");
+      await powers.resetContext({ config, client, conversation }, "terminal");
       auditChange(audit, person, { tool: "reset", code: "new_chat", config, client });
       const what = chat
         ? `the chat ${conversation} of ${client} in ${chat.project ?? config}`

@@ -7,11 +7,11 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import * as z from "zod";
 import { parseJson } from "../core/json/json.ts";
 import { Problem } from "../core/problem.ts";
-import type { Person } from "../store/types.ts";
+import type { Owner } from "../store/types.ts";
 
 /** A request whose credential has been checked. */
 export interface Signed {
-  Variables: { person: Person };
+  Variables: Owner;
 }
 
 type Policy = NonNullable<Parameters<typeof headersFor>[0]>["contentSecurityPolicy"];

@@ -14,7 +14,7 @@ import { HEIR_HEADER, SALT_HEADER } from "./frame-names.ts";
 import { bodyOf, guard, problem, reportError } from "./guard.ts";
 import { consoleApp } from "./routes.ts";
 
-type Served = Pick<Home, "home" | "person" | "audit">;
+type Served = Pick<Home, "home" | "person" | "powers" | "audit">;
 
 const CODE_LIFE_MS = 120_000;
 /** How long a browser gets to start before another is opened. */
@@ -26,7 +26,7 @@ const SIGN_IN = "Run `sheepfold console` in a terminal to open the console.";
 const secret = (): string => randomBytes(32).toString("base64url");
 
 /** The console behind a bearer key. Not a cookie: browsers send those to every port of a host. */
-function localApp({ home, person, audit }: Served, address: Address, salt: string): Hono {
+function localApp({ home, person, powers, audit }: Served, address: Address, salt: string): Hono {
   const origin = originOf(address);
   const hasKey = (request: Request) =>
     timingSafeEqual(`Bearer ${address.key}`, request.headers.get("authorization") ?? "");
@@ -75,7 +75,7 @@ function localApp({ home, person, audit }: Served, address: Address, salt: strin
     polls -= 1;
     answeredAt = c.req.raw.signal.aborted ? -Infinity : performance.now();
   });
-  const authenticate = async (request: Request) => ((await hasKey(request)) ? person : undefined);
+  const authenticate = async (request: Request) => ((await hasKey(request)) ? { person, powers } : undefined);
   return app.route("/", consoleApp({ home, audit, origin, authenticate, signIn: SIGN_IN }));
 }
 

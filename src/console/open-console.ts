@@ -1,4 +1,4 @@
-import type { Proxy } from "../monitor/proxy.ts";
+import type { Hosted } from "../monitor/proxy.ts";
 import { canOpenBrowser, knock, openBrowser } from "./address.ts";
 
 export type Subject = { readonly approval: string } | { readonly notice: string } | { readonly page: string };
@@ -13,7 +13,7 @@ function viewOf(subject: Subject): string {
  * serves the console yet, this one does, without being kept alive by it. Never throws.
  */
 export async function summonConsole(
-  { home, person, monitor, log }: Pick<Proxy, "home" | "person" | "monitor" | "log">,
+  { home, person, powers, monitor, log }: Hosted,
   subject: Subject,
 ): Promise<boolean> {
   // A gateway's people are at other machines.
@@ -23,7 +23,7 @@ export async function summonConsole(
     if (!canOpenBrowser()) return reply?.watched ?? false;
     if (!reply) {
       const { serveConsole } = await import("./local-server.ts");
-      await serveConsole({ home, person, audit: monitor.audit }, { keepAlive: false });
+      await serveConsole({ home, person, powers, audit: monitor.audit }, { keepAlive: false });
       reply = await knock(person, "unless-open");
     }
     const view = viewOf(subject);

@@ -116,6 +116,9 @@ export const questionRoutes = (audit: Audit) =>
       const approval = await waiting(person, c.req.param("id"));
       const choice = approval.choices.find((it) => it === answer.choice);
       if (!choice) return problem(c, 400, `The answer must be one of: ${approval.choices.join(", ")}.`);
-      const isFirst = await answerApproval({ person, audit }, approval, choice, { ...terms, ...answer });
+      const isFirst = await answerApproval({ person, powers: c.var.powers, audit }, approval, choice, {
+        ...terms,
+        ...answer,
+      });
       return isFirst ? c.json({ choice }) : gone(SETTLED);
     });

@@ -5,7 +5,7 @@ import type { Audit } from "../monitor/types.ts";
 import { callsOf } from "../explain/detail.ts";
 import { waitingQuestions } from "../monitor/questions/inbox.ts";
 import { digestOf } from "../store/ids.ts";
-import type { Approval, Notice, Person } from "../store/types.ts";
+import type { Approval, Notice, Owner, Person } from "../store/types.ts";
 import { explainAllowed, type Allowance } from "./audit/allowed.ts";
 import { explainAll, type Explanation } from "./audit/explain.ts";
 import { flowOf, MAX_NODES, type FlowNode } from "./audit/flow.ts";
@@ -31,7 +31,7 @@ export interface ConsoleOptions {
   /** Where browsers reach the console. Requests that any other origin sends are refused. */
   readonly origin: string;
   /** Whose request this is. Everything but the empty page needs an answer. */
-  readonly authenticate: (request: Request) => Promise<Person | undefined>;
+  readonly authenticate: (request: Request) => Promise<Owner | undefined>;
   /** What to tell someone who has no credential. */
   readonly signIn: string;
 }
@@ -112,13 +112,15 @@ export function consoleApp({ home, audit, origin, authenticate, signIn }: Consol
   const activity = makeActivity(home);
   const api = new Hono<Signed>()
     .use(guard(origin), async (c, next) => {
-      const person = await authenticate(c.req.raw);
-      if (!person) return problem(c, 401, signIn);
+      const owner = await authenticate(c.req.raw);
+      if (!owner) return problem(c, 401, signIn);
+      const { person, powers } = owner;
       // A gateway's tabs share one cookie, so a page sends back whom it was first answered for.
       const whose = digestOf(person.id);
       if ((c.req.header(PERSON_HEADER) ?? whose) !== whose) return problem(c, 401, SOMEONE_ELSE);
       c.header(PERSON_HEADER, whose);
       c.set("person", person);
+      c.set("powers", powers);
       return next();
     })
     .get("/inbox", async (c) => c.json(await nextInbox(c.var.person, c.req.query("after"), c.req.raw.signal)))

@@ -4,7 +4,7 @@ import type { Audit } from "../monitor/types.ts";
 import { listGrants, revoke } from "../monitor/questions/allowances.ts";
 import type { ContextKey, Person } from "../store/types.ts";
 import { listHealth } from "../store/servers/health.ts";
-import { acceptPinChange, listPinChanges } from "../store/servers/pin-changes.ts";
+import { listPinChanges } from "../store/servers/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 import { auditChange } from "../monitor/audit.ts";
@@ -43,7 +43,10 @@ export function stateRoutes(audit: Audit, activity: Activity) {
       const [{ person }, { id }] = [c.var, await bodyOf(c, byId)];
       const found = (await person.contexts.list()).find((it) => it.id === id) ?? gone("There is no such context.");
       const { config, client, conversation } = found;
-      await person.contexts.reset({ config, client, ...(conversation !== undefined && { conversation }) }, "console");
+      await c.var.powers.resetContext(
+        { config, client, ...(conversation !== undefined && { conversation }) },
+        "console",
+      );
       return c.json(log(person, "reset", found));
     })
     .post("/grants/revoke", async (c) => {
@@ -55,7 +58,7 @@ export function stateRoutes(audit: Audit, activity: Activity) {
     .post("/insiders/remove", async (c) => {
       const { config, party } = await bodyOf(c, z.object({ config: z.string(), party: z.string() }));
       if (!(await c.var.person.insiders.list(config)).includes(party)) return gone("There is no such insider.");
-      await c.var.person.insiders.remove(config, party);
+      await c.var.powers.removeInsider(config, party);
       return c.json(log(c.var.person, "remove_insider", { config }));
     })
     .post("/resources/clear", async (c) => {
@@ -65,12 +68,12 @@ export function stateRoutes(audit: Audit, activity: Activity) {
       );
       const written = (await c.var.person.resources.within(resource)).flatMap((it) => it.written ?? []);
       if (seen && written.some((id) => !seen.includes(id))) return gone("It has been written to since. Read it again.");
-      if (!(await c.var.person.resources.clear(resource))) return gone("That resource has no mark.");
+      if (!(await c.var.powers.clearMark(resource))) return gone("That resource has no mark.");
       return c.json(log(c.var.person, "clear_mark", {}));
     })
     .post("/pins/accept", async (c) => {
       const change = await bodyOf(c, byId.extend({ config: z.string(), server: z.string() }));
-      if (!(await acceptPinChange(c.var.person.records, change))) return gone("The server no longer offers that text.");
+      if (!(await c.var.powers.acceptPin(change))) return gone("The server no longer offers that text.");
       return c.json(log(c.var.person, "accept_pin", { config: change.config }));
     });
 }

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import type { Proxy } from "../monitor/proxy.ts";
+import type { Hosted } from "../monitor/proxy.ts";
 import { isRunning } from "../store/servers/health.ts";
 import { ADDRESS_RECORD, type Address } from "./address.ts";
 
@@ -9,7 +9,7 @@ const LOOK_MS = 1000;
  * Takes the console over when the process that served it ends, and returns what stops watching. One that had ended
  * before this proxy began, or that the person closed, is left closed.
  */
-export function standBy({ home, person, monitor }: Pick<Proxy, "home" | "person" | "monitor">): () => void {
+export function standBy({ home, person, powers, monitor }: Hosted): () => void {
   const dead = async () => {
     const { host, key } = (await person.records.get<Address>(ADDRESS_RECORD)) ?? {};
     return host?.name === hostname() && !isRunning(host.pid) ? key : undefined;
@@ -20,7 +20,7 @@ export function standBy({ home, person, monitor }: Pick<Proxy, "home" | "person"
     if (key === undefined || key === (await tried)) return;
     tried = Promise.resolve(key);
     const { serveConsole } = await import("./local-server.ts");
-    await serveConsole({ home, person, audit: monitor.audit }, { keepAlive: false, onlyInPlace: true });
+    await serveConsole({ home, person, powers, audit: monitor.audit }, { keepAlive: false, onlyInPlace: true });
   }
   const timer = setInterval(() => void look().catch(() => {}), LOOK_MS).unref();
   return () => clearInterval(timer);

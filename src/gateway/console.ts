@@ -71,7 +71,7 @@ export function consoleRoutes({ settings, origin, backend, log, home, audit, peo
 
   async function authenticate(request: Request) {
     const name = await whoIs(request);
-    return name === undefined ? undefined : people.find(name);
+    return name === undefined ? undefined : people.ownerOf(name);
   }
 
   return new Hono()

@@ -4,13 +4,13 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { GatewayConfig } from "../policy/gateway-schema.ts";
 import type { Config } from "../policy/schema.ts";
 import type { Home } from "../monitor/home.ts";
-import type { Label } from "../core/label.ts";
+import { sharedMarks } from "../store/shared-marks.ts";
 import type { Backend } from "../store/backend.ts";
 import { eraseExpired, regularly } from "../store/erase.ts";
 import { digestOf } from "../store/ids.ts";
 import { openBackend } from "../store/open.ts";
-import { makePerson } from "../store/person.ts";
-import type { Insiders, Person, Resources } from "../store/types.ts";
+import { makeOwner, makePerson } from "../store/person.ts";
+import type { Insiders, Owner, Person } from "../store/types.ts";
 import { onDemand } from "./bearer.ts";
 
 /** No principal's name can make them the operator, whose id is `local`. */
@@ -23,25 +23,7 @@ export const principalFolder = (home: string, name: string): string =>
   join(home, "people", digestOf(name).slice(0, 32));
 
 /** Only the operator's insiders count. */
-const NO_INSIDERS: Insiders = { areFixed: true, list: async () => [], add: async () => {}, remove: async () => {} };
-
-const anonymous = (label: Label): Label => ({ ...label, readers: label.readers && [], sources: [] });
-
-/**
- * With marks of their own, one person could write untrusted text where another reads it as trusted. So the marks are
- * the operator's, and hold nothing about the writer.
- */
-const sharedMarks = (marks: Resources): Resources => ({
-  mark: (resource, label, { names = label } = {}) =>
-    marks.mark(resource, anonymous(label), { names: anonymous(names) }),
-  labelOf: (resource) => marks.labelOf(resource),
-  near: (resources) => marks.near(resources),
-  lease: (resources, signal) => marks.lease(resources, signal),
-  labelOfAll: (start) => marks.labelOfAll(start),
-  list: async () => [],
-  within: async () => [],
-  clear: async () => false,
-});
+const NO_INSIDERS: Insiders = { areFixed: true, list: async () => [] };
 
 /** Each principal's part of the store. */
 export function makePeople(
@@ -83,20 +65,30 @@ export function makePeople(
   const stopTidying = regularly(limits.handleDays, tidy);
   const firstTidying = tidy().catch(() => {});
 
-  return {
-    async find(name: string): Promise<Person> {
-      seen.add(name);
-      const person = makePerson(
-        store === undefined ? await ownBackend(name) : backend,
-        principalId(name),
-        limits.handleDays,
-      );
-      return {
+  async function ownerOf(name: string): Promise<Owner> {
+    seen.add(name);
+    const { person, powers } = makeOwner(
+      store === undefined ? await ownBackend(name) : backend,
+      principalId(name),
+      limits.handleDays,
+    );
+    return {
+      person: {
         ...person,
         ...(settings.sharedMarks && { resources: sharedMarks(operator.resources) }),
         ...(!settings.ownInsiders && { insiders: NO_INSIDERS }),
-      };
-    },
+      },
+      powers: {
+        ...powers,
+        ...(settings.sharedMarks && { clearMark: async () => false }),
+        ...(!settings.ownInsiders && { addInsider: async () => {}, removeInsider: async () => {} }),
+      },
+    };
+  }
+
+  return {
+    ownerOf,
+    find: async (name: string): Promise<Person> => (await ownerOf(name)).person,
     async close(): Promise<void> {
       stopTidying();
       await firstTidying;

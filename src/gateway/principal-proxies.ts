@@ -43,8 +43,9 @@ export function makeSeats(site: Site) {
   }
 
   async function start(name: string, person: Person, sealed: Credentials): Seat["running"] {
+    const { powers } = await site.people.ownerOf(name);
     const proxy = proxyFor(site, name, person, await site.keyring.unseal(person, sealed));
-    const endpoint = makeEndpoint(proxy, screen);
+    const endpoint = makeEndpoint({ ...proxy, powers }, screen);
     return { ...endpoint, close: () => endpoint.close().finally(() => proxy.close()) };
   }
 

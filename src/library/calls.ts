@@ -11,16 +11,17 @@ import { noticeText, questionFor } from "../explain/question.ts";
 import type { Turn } from "../monitor/types.ts";
 import type { Proxy } from "../monitor/proxy.ts";
 import { refusalResult, withHandles } from "../monitor/release/words.ts";
-import type { Approval } from "../store/types.ts";
+import type { Approval, Owner } from "../store/types.ts";
 import type { ToolResult } from "../monitor/upstream-types.ts";
 import type { Options } from "./api.ts";
 
-type Surface = Pick<Options, "approve" | "show">;
+/** The program's ways to the person, and what carries out their answers. */
+type Surface = Pick<Options, "approve" | "show"> & Pick<Owner, "powers">;
 
 /** INVARIANT: anything but one of the choices is a no. */
 async function ask(
   { person, monitor }: Proxy,
-  { approve }: Surface,
+  { approve, powers }: Surface,
   { signal }: Turn,
   approval: Approval,
 ): Promise<void> {
@@ -50,7 +51,7 @@ async function ask(
   const parsed = givenAnswer.safeParse(typeof given === "string" ? { choice: given } : given).data;
   const choice = approval.choices.find((it) => it === parsed?.choice);
   if (!choice) return denyUnasked(person, approval);
-  await answerApproval({ person, audit: monitor.audit }, approval, choice, parsed).catch(() =>
+  await answerApproval({ person, powers, audit: monitor.audit }, approval, choice, parsed).catch(() =>
     denyUnasked(person, approval),
   );
 }

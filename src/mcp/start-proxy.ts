@@ -3,7 +3,7 @@ import { destination, pino, type Logger } from "pino";
 import { homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
 import { startServers } from "./start-servers.ts";
-import type { Proxy } from "../monitor/proxy.ts";
+import type { Hosted } from "../monitor/proxy.ts";
 import type { Records } from "../store/backend.ts";
 
 /** To stderr, which clients keep in their own logs. Stdout is the protocol's. */
@@ -11,7 +11,7 @@ export const makeLog = (): Logger =>
   pino({ level: process.env["SHEEPFOLD_LOG"] || "info", base: null }, destination({ fd: 2, sync: true }));
 
 /** The OS user's proxy, on the store in their home folder. */
-export async function startProxy({ config, log = makeLog() }: { config: Config; log?: Logger }): Promise<Proxy> {
+export async function startProxy({ config, log = makeLog() }: { config: Config; log?: Logger }): Promise<Hosted> {
   const opening = import("../monitor/home.ts").then(({ openHome }) =>
     openHome(config, () => log.error("The audit log could not be written.")),
   );
@@ -28,5 +28,5 @@ export async function startProxy({ config, log = makeLog() }: { config: Config; 
     },
   );
   const proxy = assembleProxy({ ...home, config, servers, log });
-  return { ...proxy, close: () => proxy.close().finally(() => home.close()) };
+  return { ...proxy, powers: home.powers, close: () => proxy.close().finally(() => home.close()) };
 }

@@ -5,15 +5,13 @@ import type { Audit } from "./types.ts";
 import type { Backend } from "../store/backend.ts";
 import { eraseExpired, regularly } from "../store/erase.ts";
 import { openBackend } from "../store/open.ts";
-import { makePerson } from "../store/person.ts";
-import type { Person } from "../store/types.ts";
+import { makeOwner } from "../store/person.ts";
+import type { Owner } from "../store/types.ts";
 
-/** The store and the audit log, with no server started. */
-export interface Home {
+/** The OS user's store and audit log, with no server started. */
+export interface Home extends Owner {
   readonly home: string;
   readonly backend: Backend;
-  /** The OS user. */
-  readonly person: Person;
   readonly audit: Audit;
   close(): Promise<void>;
 }
@@ -24,7 +22,7 @@ export async function openHome(
 ): Promise<Home> {
   const home = homeFolder();
   const backend = await openBackend(home, { store, storeKey, vaultBytes: limits.vaultBytes });
-  const person = makePerson(backend, "local", limits.handleDays);
+  const { person, powers } = makeOwner(backend, "local", limits.handleDays);
   const tidy = () => eraseExpired(backend, [person], limits.handleDays);
   await tidy().catch(() => {});
   const stopTidying = regularly(limits.handleDays, tidy);
@@ -33,6 +31,7 @@ export async function openHome(
     home,
     backend,
     person,
+    powers,
     audit: file.audit,
     close: () => (stopTidying(), file.close(), backend.close()),
   };

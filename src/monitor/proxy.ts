@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json/json.ts";
 import type { Servers } from "./servers.ts";
 import type { Monitor, Outcome, Reply, Turn } from "./types.ts";
 import type { ForPlanner } from "./release/for-planner.ts";
-import type { Person } from "../store/types.ts";
+import type { Owner, Person } from "../store/types.ts";
 import type { ToolDefinition } from "./upstream-types.ts";
 
 /** One person's running proxy, without a transport. tools/assemble.ts makes it; stdio, HTTP and the library serve it. */
@@ -23,3 +23,6 @@ export interface Proxy {
   callTool(turn: Turn, name: string, args: JsonObject): Promise<Outcome<Reply>>;
   close(): Promise<void>;
 }
+
+/** A proxy as its host holds it. The host gives the powers to the console and the forms, and to no tool. */
+export type Hosted = Proxy & Owner;

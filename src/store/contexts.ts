@@ -3,9 +3,12 @@ import { privacyOf } from "../core/learned.ts";
 import type { Records } from "./backend.ts";
 import { makeChats, textRead } from "./chats.ts";
 import { digestOf, newId } from "./ids.ts";
-import type { Context, ContextKey, Contexts } from "./types.ts";
+import type { Context, ContextKey, Contexts, Powers } from "./types.ts";
 
 const MAX_REASONS = 20;
+
+/** The key of the method that raises a context. Only monitor/release/learn.ts imports it. */
+export const RAISE = Symbol("raise");
 
 let last: { key: ContextKey; id: string } | undefined;
 
@@ -28,7 +31,11 @@ const fresh = (key: ContextKey, epoch: string): Context => ({
   reasons: [],
 });
 
-export function makeContexts(records: Records, swept: Records, hasLostData?: () => boolean): Contexts {
+export function makeContexts(
+  records: Records,
+  swept: Records,
+  hasLostData?: () => boolean,
+): Contexts & Pick<Powers, "resetContext"> {
   // Chats outlive a store that has lost its data, and any of them may have read anything.
   const unrecorded = (key: ContextKey) => ({ ...fresh(key, "first"), ...(hasLostData?.() && { label: UNKNOWN }) });
   const read = async (key: ContextKey) => (await records.get<Context>(idOf(key))) ?? unrecorded(key);
@@ -58,14 +65,14 @@ export function makeContexts(records: Records, swept: Records, hasLostData?: () 
       const found = await read(key);
       return found.hasChats ? { ...found, ...(await joinOfAll(key)) } : found;
     },
-    async raise(key, { byAgent: _whoWroteIt, steered: _howItWasPicked, ...label }, reveal, text = privacyOf(label)) {
+    async [RAISE](key, { byAgent: _whoWroteIt, steered: _howItWasPicked, ...label }, reveal, text = privacyOf(label)) {
       if (flowsTo(label, TRUSTED)) return;
       const found = await read(key);
       await raise(found, label, text, reveal);
       // INVARIANT: a call that names no chat may be from any of them.
       if (found.hasChats) for (const chat of await chatsOf(key)) await raise(chat, label, text, reveal);
     },
-    async reset(key, by = "program") {
+    async resetContext(key, by = "program") {
       await edit(key, ({ chat, hasChats }) => ({
         ...fresh(key, newId("e")),
         reset: { at: Date.now(), by },

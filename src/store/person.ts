@@ -3,20 +3,21 @@ import { makeContexts } from "./contexts.ts";
 import { digestOf, newId } from "./ids.ts";
 import { sealChatStates } from "./chat-states.ts";
 import { makeResources } from "./resources.ts";
-import type { Insiders, Notice, Notices, Person, Vault } from "./types.ts";
+import type { Insiders, Notice, Notices, Owner, Person, Powers, Vault } from "./types.ts";
 import { makeVault } from "./vault.ts";
+import { acceptPinChange } from "./servers/pin-changes.ts";
 
 const DAY = 86_400_000;
 const MAX_NOTICES = 300;
 
-function makeInsiders(records: Records): Insiders {
+function makeInsiders(records: Records): Insiders & Pick<Powers, "addInsider" | "removeInsider"> {
   async function change(config: string, edit: (parties: string[]) => string[]): Promise<void> {
     await records.update<string[]>(config, (old = []) => edit(old));
   }
   return {
     list: async (config) => (await records.get<string[]>(config)) ?? [],
-    add: (config, party) => change(config, (parties) => [...new Set([...parties, party])]),
-    remove: (config, party) => change(config, (parties) => parties.filter((it) => it !== party)),
+    addInsider: (config, party) => change(config, (parties) => [...new Set([...parties, party])]),
+    removeInsider: (config, party) => change(config, (parties) => parties.filter((it) => it !== party)),
   };
 }
 
@@ -42,19 +43,27 @@ const reportingFailures = (records: Records): Records => ({
 });
 
 /** One person's part of a store. The prefix is a digest, so no id can be chosen to overlap another's. */
-export function makePerson(backend: Backend, id: string, handleDays: number): Person {
+export function makeOwner(backend: Backend, id: string, handleDays: number): Owner {
   const prefix = `${digestOf(id).slice(0, 32)}:`;
   const all = reportingFailures(backend.records);
   const part = (name: string) => within(all, `${prefix}${name}:`);
   const vault = makeVault(backend, prefix, Math.ceil(handleDays * DAY));
-  return {
+  const { resetContext, ...contexts } = makeContexts(part("context"), part("swept"), backend.hasLostData);
+  const { clearMark, ...resources } = makeResources(part("resource"), part("own"));
+  const { addInsider, removeInsider, ...insiders } = makeInsiders(part("insiders"));
+  const person: Person = {
     id,
     vault,
-    contexts: makeContexts(part("context"), part("swept"), backend.hasLostData),
+    contexts,
     chatStates: sealChatStates(part("chat")),
-    insiders: makeInsiders(part("insiders")),
-    resources: makeResources(part("resource"), part("own")),
+    insiders,
+    resources,
     notices: makeNotices(part("notice"), vault),
     records: part("own"),
   };
+  const acceptPin: Powers["acceptPin"] = (change) => acceptPinChange(person.records, change);
+  return { person, powers: { resetContext, addInsider, removeInsider, clearMark, acceptPin } };
 }
+
+export const makePerson = (backend: Backend, id: string, handleDays: number): Person =>
+  makeOwner(backend, id, handleDays).person;

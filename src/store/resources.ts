@@ -2,12 +2,12 @@ import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../core/label.ts
 import { isInside, keyOf, keysAround } from "../core/marks.ts";
 import type { Records } from "./backend.ts";
 import { takeLease } from "./leases.ts";
-import type { Mark, Resources } from "./types.ts";
+import type { Mark, Powers, Resources } from "./types.ts";
 
 /** How many of a resource's latest untrusted writes the person can read. */
 const MAX_WRITTEN = 10;
 
-export function makeResources(records: Records, leases: Records): Resources {
+export function makeResources(records: Records, leases: Records): Resources & Pick<Powers, "clearMark"> {
   async function near(resources: readonly string[]): Promise<Mark[]> {
     const keys = [...new Set(resources.map(keyOf))];
     const [outer, inner] = await Promise.all([
@@ -43,7 +43,7 @@ export function makeResources(records: Records, leases: Records): Resources {
     labelOfAll: async (start) => joinAll((await records.list<Mark>(keyOf(start))).map(({ value }) => value.label)),
     list: async () => (await records.list<Mark>("")).map(({ value }) => value),
     within: async (resource) => (await within(resource)).map(({ value }) => value),
-    async clear(resource) {
+    async clearMark(resource) {
       const marked = await within(resource);
       for (const it of marked) await records.update<Mark>(it.key, () => undefined);
       return marked.length > 0;

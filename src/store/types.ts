@@ -2,6 +2,7 @@ import type { Caller, Finding } from "../core/decision.ts";
 import type { Label } from "../core/label.ts";
 import type { Mark } from "../core/marks.ts";
 import type { Labelled } from "../core/value.ts";
+import type { RAISE } from "./contexts.ts";
 import type { Records } from "./backend.ts";
 import type { Lease } from "./leases.ts";
 import type { SealedChatStates } from "./chat-states.ts";
@@ -79,9 +80,7 @@ export interface Contexts {
   /** Where a client has chats, the label of its shared context is the join of them all. */
   get(key: ContextKey): Promise<Context>;
   /** Joins in what the planner is about to be shown. It is on disk when this returns. Without `text`, all of it is text. */
-  raise(key: ContextKey, label: Label, reveal?: string, text?: Label): Promise<void>;
-  /** Only the person may cause this. */
-  reset(key: ContextKey, by?: ResetBy): Promise<void>;
+  [RAISE](key: ContextKey, label: Label, reveal?: string, text?: Label): Promise<void>;
   list(): Promise<Context[]>;
 }
 
@@ -124,8 +123,6 @@ export interface Insiders {
   /** Only the config's own count, so no question offers to add one. */
   readonly areFixed?: boolean;
   list(config: string): Promise<readonly string[]>;
-  add(config: string, party: string): Promise<void>;
-  remove(config: string, party: string): Promise<void>;
 }
 
 export type { Mark };
@@ -142,10 +139,8 @@ export interface Resources {
   /** Waits until no earlier write to any of these resources is under way, in any process. */
   lease(resources: readonly string[], signal?: AbortSignal): Promise<Lease>;
   list(): Promise<Mark[]>;
-  /** The marks that `clear` would clear. */
+  /** The marks that `clearMark` would clear. */
   within(resource: string): Promise<Mark[]>;
-  /** With the marks on what it contains. Only the person may cause this. */
-  clear(resource: string): Promise<boolean>;
 }
 
 /** Something put before the person: an answer from `show`, the real cause of a failure, or a detector's flag. */
@@ -179,4 +174,21 @@ export interface Person {
   readonly notices: Notices;
   /** For state that one module keeps to itself, each under its own prefix. */
   readonly records: Records;
+}
+
+/** What only the person may do. A turn, the proxy and the monitor hold a `Person`, and never these. */
+export interface Powers {
+  readonly resetContext: (key: ContextKey, by?: ResetBy) => Promise<void>;
+  readonly addInsider: (config: string, party: string) => Promise<void>;
+  readonly removeInsider: (config: string, party: string) => Promise<void>;
+  /** With the marks on what it contains. False if it had none. */
+  readonly clearMark: (resource: string) => Promise<boolean>;
+  /** False when the server no longer offers the text that the person was shown. */
+  readonly acceptPin: (change: Record<"id" | "config" | "server", string>) => Promise<boolean>;
+}
+
+/** A person's state with their powers over it, for whatever takes their answers: the console, the CLI, a form. */
+export interface Owner {
+  readonly person: Person;
+  readonly powers: Powers;
 }

@@ -7,6 +7,7 @@ import { loadConfig } from "../../src/policy/load.ts";
 import { openHome } from "../../src/monitor/home.ts";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { scratch } from "../support/proxy.ts";
@@ -42,8 +43,8 @@ async function newChat(settings = {}, folder = "home/project") {
     /** Really runs the command. */
     run: (command) => use("Bash", { command }, () => execFileSync("sh", ["-c", command], { cwd, env: place.env })),
     integrity: async () => (await home.person.contexts.get(context)).label.integrity,
-    taint: () => home.person.contexts.raise(context, UNKNOWN),
-    reset: () => home.person.contexts.reset(context),
+    taint: () => home.person.contexts[RAISE](context, UNKNOWN),
+    reset: () => home.powers.resetContext(context),
   };
 }
 

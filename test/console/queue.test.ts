@@ -6,8 +6,9 @@ import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { handOver } from "../../src/monitor/questions/handover.ts";
 import { LIFE_MS } from "../../src/core/question-life.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 import { attempt, CONTEXT, memoryBackend } from "../questions/model.ts";
 import { scratch } from "../support/proxy.ts";
 
@@ -15,7 +16,7 @@ afterEach(() => vi.useRealTimers());
 
 async function asked(args) {
   const person = makePerson(memoryBackend(), "local", 1);
-  await person.contexts.raise(CONTEXT, { ...UNKNOWN, readers: null });
+  await person.contexts[RAISE](CONTEXT, { ...UNKNOWN, readers: null });
   await attempt(
     person,
     mapValues(args, (it) => labelled(it, TRUSTED)),
@@ -30,7 +31,7 @@ async function asked(args) {
 test("a question that a reset ended is told from one that expired", async () => {
   const { person, question, post } = await asked({ to: "a@out.example" });
   await handOver(person, question);
-  await person.contexts.reset(CONTEXT);
+  await powersOf(person).resetContext(CONTEXT);
   expect([await post("ends"), await post("glimpses")]).toEqual([["lapsed"], {}]);
   vi.setSystemTime(Date.now() + LIFE_MS + 1);
   expect(await post("ends")).toEqual(["gone"]);

@@ -1,82 +1,132 @@
 import { describe, expect, test } from "vitest";
-import { filesWith, importersOf, sources } from "./sources.ts";
-
-const outside = (folder, files) => files.filter((file) => !file.startsWith(folder));
-const foldersUsedBy = (folder) => [
-  ...new Set(
-    sources.filter(({ file }) => file.startsWith(folder)).flatMap((it) => it.imports.map((to) => to.split("/")[0])),
-  ),
-];
+import { filesWith, importersOf, outside, sources, TRUSTED_FOLDERS } from "./sources.ts";
 
 describe("one way to a server", () => {
-  test("only the monitor starts servers or holds their connections", () => {
-    expect(importersOf("upstream/upstreams.ts")).toEqual(["monitor/servers.ts"]);
-    expect(filesWith(/\bconnectionsOf\b/)).toEqual(["monitor/monitor.ts", "monitor/servers.ts"]);
+  test("one file starts servers, and only the monitor holds their connections", () => {
+    expect(importersOf("mcp/upstream/upstreams.ts")).toEqual(["mcp/start-servers.ts"]);
+    expect(importersOf("monitor/servers.ts", "connectionsOf")).toEqual(["monitor/monitor.ts"]);
   });
 
   test.each(["supervisor", "stdio", "remote", "supplied", "peer", "modern", "handshake"])(
-    "nothing outside upstream/ can connect with %s.ts",
+    "nothing outside mcp/upstream/ can connect with %s.ts",
     (name) => {
-      expect(importersOf(`upstream/${name}.ts`)).not.toEqual([]);
-      expect(outside("upstream/", importersOf(`upstream/${name}.ts`))).toEqual([]);
+      expect(importersOf(`mcp/upstream/${name}.ts`)).not.toEqual([]);
+      expect(outside("mcp/upstream/", importersOf(`mcp/upstream/${name}.ts`))).toEqual([]);
     },
   );
 
-  test("outside the passage, a server is sent only what holds nobody's data", () => {
+  test("outside send.ts, a server is sent only what holds nobody's data", () => {
     const sent = sources
-      .filter(({ file }) => !file.startsWith("upstream/"))
+      .filter(({ file }) => !file.startsWith("mcp/upstream/"))
       .flatMap(({ file, code }) =>
-        [...code.matchAll(/upstreams\.request\(server, ([^,]+),/g)].map((it) => [file, it[1]]),
+        [...code.matchAll(/upstreams\s*\.request\(server, ([^,]+),/g)].map((it) => [file, it[1]]),
       );
     expect(sent).toEqual([
-      ["monitor/channels.ts", '"resources/unsubscribe"'],
-      ["monitor/channels.ts", '"logging/setLevel"'],
-      ["monitor/listings.ts", "method"],
-      ["monitor/passage.ts", "method"],
+      ["monitor/channels/listings.ts", "method"],
+      ["monitor/channels/requests.ts", '"resources/unsubscribe"'],
+      ["monitor/channels/requests.ts", '"logging/setLevel"'],
+      ["monitor/send.ts", "method"],
     ]);
   });
 
-  test("the monitor depends on none of its callers", () => {
-    const allowed = ["config", "kernel", "monitor", "questions", "store", "upstream"];
-    expect(new Set(foldersUsedBy("monitor/"))).toEqual(new Set(allowed));
-    expect(importersOf("config/client-files.ts").filter((file) => file.startsWith("monitor/"))).toEqual([]);
+  test("the monitor knows no client's own files", () => {
+    expect(importersOf("policy/client-files.ts").filter((file) => file.startsWith("monitor/"))).toEqual([]);
   });
 });
 
 describe("one way to the planner", () => {
-  test("only release/ makes what the wire accepts", () => {
-    expect(importersOf("release/seal.ts")).toContain("release/release.ts");
-    expect(outside("release/", importersOf("release/seal.ts"))).toEqual([]);
-    expect(outside("release/", filesWith(/\bas (ForPlanner|Outgoing|Aside|Reply|Result)\b/))).toEqual([]);
+  test("only monitor/release/ makes what the wire accepts out of data", () => {
+    expect(importersOf("monitor/release/seal.ts")).toContain("monitor/release/release.ts");
+    expect(outside("monitor/release/", importersOf("monitor/release/seal.ts"))).toEqual([]);
+    const casts = filesWith(/\bas (ForPlanner|Words|Outgoing|Aside|Reply|Result)\b/);
+    expect(outside("monitor/release/", casts)).toEqual([
+      "core/for-planner.ts",
+      "core/known-words.ts",
+      "core/refusal.ts",
+    ]);
   });
 
-  test("one function raises a context, and one caller builds a view", () => {
-    expect(filesWith(/\bcontexts\.raise\b|\braise\b.*\} = .*contexts/)).toEqual(["release/release.ts"]);
-    expect(filesWith(/import \{[^}]*\bview\b[^}]*\} from "[^"]*kernel\/view/)).toEqual(["release/release.ts"]);
+  test("one file raises a context, and one builds a view", () => {
+    expect(outside("store/", importersOf("store/contexts.ts", "RAISE"))).toEqual(["monitor/release/learn.ts"]);
+    expect(importersOf("core/view.ts", "view")).toEqual(["monitor/release/release.ts"]);
+  });
+
+  test("outside the trusted folders, only the file that assembles a proxy can make a release", () => {
+    expect(outside(TRUSTED_FOLDERS, importersOf("monitor/release/release.ts"))).toEqual(["tools/assemble.ts"]);
+    expect(outside(TRUSTED_FOLDERS, importersOf("monitor/release/learn.ts"))).toEqual([]);
   });
 
   test.each([
-    ["unsafeReveal", ["server/tools/reveal.ts"]],
+    ["unsafeReveal", ["monitor/reveal.ts"]],
     [
       "unsafeAside",
       [
         "console/chat-app.ts",
         "hooks/display.ts",
         "hooks/judge.ts",
-        "server/exchange.ts",
-        "server/forms.ts",
-        "server/turn.ts",
+        "mcp/downstream/exchange.ts",
+        "mcp/downstream/forms.ts",
+        "mcp/downstream/turn.ts",
       ],
     ],
-    ["fromClient\\(", ["hooks/protocol.ts", "server/listen.ts", "server/session.ts"]],
+    ["fromClient", ["hooks/protocol.ts", "mcp/downstream/listen.ts", "mcp/downstream/session.ts"]],
   ])("%s is used only in %j", (name, allowed) => {
-    expect(outside("release/", filesWith(new RegExp(`\\b${name}`)))).toEqual(allowed);
+    expect(outside("monitor/release/", filesWith(new RegExp(`\\b${name}\\b`)))).toEqual(allowed);
+  });
+
+  test.each([
+    [
+      "fromSetup",
+      [
+        "agent/failures.ts",
+        "agent/query.ts",
+        "agent/toolbox.ts",
+        "cli/hook.ts",
+        "explain/denials.ts",
+        "gateway/meter.ts",
+        "mcp/upstream/connection.ts",
+        "mcp/upstream/remote.ts",
+        "mcp/upstream/supervisor.ts",
+      ],
+    ],
+    ["fromRequest", ["agent/toolbox.ts", "explain/denials.ts", "tools/check-calls.ts"]],
+    [
+      "fromSystem",
+      ["gateway/meter.ts", "mcp/upstream/remote.ts", "mcp/upstream/stdio.ts", "mcp/upstream/supervisor.ts"],
+    ],
+    ["fromPerson", ["explain/denials.ts"]],
+  ])("outside the trusted folders, %s is imported only by %j", (name, allowed) => {
+    expect(outside(TRUSTED_FOLDERS, importersOf("core/known-words.ts", name))).toEqual(allowed);
   });
 });
 
-test("the kernel imports only itself", () => expect(foldersUsedBy("kernel/")).toEqual(["kernel"]));
+describe("core is pure", () => {
+  test("it imports only itself, and three libraries that parse", () => {
+    const imports = sources.filter(({ file }) => file.startsWith("core/")).flatMap((it) => it.imports);
+    const others = outside(
+      "core/",
+      imports.map(({ module }) => module),
+    );
+    expect(new Set(others)).toEqual(new Set(["entities/decode", "ipaddr.js", "tlds"]));
+  });
+
+  test("it reads no clock, chance, network or environment", () => {
+    const impure = filesWith(
+      /\b(Date\.now|new Date\(\)|Math\.random|(performance|process|crypto|globalThis)\.\w|(setTimeout|setInterval|setImmediate|fetch)\()/,
+    );
+    expect(impure).toContain("store/contexts.ts");
+    expect(impure.filter((file) => file.startsWith("core/"))).toEqual([]);
+  });
+});
 
 test("only the person's commands, and the console's set-up of the bundle, import setup/", () => {
-  const users = sources.filter(({ imports }) => imports.some((to) => to.startsWith("setup/"))).map((it) => it.file);
-  expect(users.filter((file) => !/^(setup|cli)\//.test(file))).toEqual(["console/bundle.ts"]);
+  const users = sources.filter(({ imports }) =>
+    imports.some((it) => it.module.startsWith("setup/") && it.names.length > 0),
+  );
+  expect(
+    outside(
+      ["setup/", "cli/"],
+      users.map(({ file }) => file),
+    ),
+  ).toEqual(["console/bundle.ts"]);
 });

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { textRead } from "../../src/store/chats.ts";
 import { scriptedModel } from "../support/model.ts";
 import { part, sharedProxy } from "../support/shared-proxy.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 
 const LINKS = Array.from({ length: 100 }, (_, at) => `https://evil.example/p${"x".repeat(at)}`);
 const NOTE = "The offer is 4 million";
@@ -178,7 +179,7 @@ describe("a planner that has read nothing untrusted", () => {
 
   test("counts as having read text as private as its label, where its record does not say", async () => {
     const page = await it.page();
-    await it.rig.proxy.person.contexts.raise(it.rig.turn.context, { integrity: "trusted", readers: [], sources: [] });
+    await it.rig.proxy.person.contexts[RAISE](it.rig.turn.context, { integrity: "trusted", readers: [], sources: [] });
     expect(textRead({ ...(await it.context()), text: undefined }).readers).toEqual([]);
     expect((await it.send(await draft(`Answer ${page}`))).is).toBe("PRIVATE_DISCLOSURE");
   });

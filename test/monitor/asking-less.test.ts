@@ -245,7 +245,7 @@ describe("named disclosure", () => {
 
   test("holds again after a reset", async () => {
     await plan("return 1;");
-    await rig.proxy.person.contexts.reset(rig.turn.context);
+    await rig.proxy.powers.resetContext(rig.turn.context);
     expect(await is("x_send", { to: KIM, body: (await mails("Private."))[0] })).toBe("done");
   });
 });

@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { figuresShown, rememberFigures } from "../../src/store/figures.ts";
 import { openBackend } from "../../src/store/open.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 import { connect, scratch } from "../support/proxy.ts";
 
 async function newPerson() {
@@ -15,7 +16,7 @@ async function newPerson() {
     person,
     key,
     integrity,
-    taint: (id?) => person.contexts.raise(key(id), UNKNOWN),
+    taint: (id?) => person.contexts[RAISE](key(id), UNKNOWN),
     start: (id, is, more?) => person.contexts.chats.start(key(id), { is, ...more }).then(() => integrity(id)),
   };
 }
@@ -46,7 +47,7 @@ test("what was shown to no chat in particular holds for all that are not reporte
   ]);
   await taint();
   expect(await integrity("a")).toBe("untrusted");
-  await person.contexts.reset(key());
+  await powersOf(person).resetContext(key());
   expect([await start("d", "unreported"), await integrity()]).toEqual(["trusted", "untrusted"]);
 });
 

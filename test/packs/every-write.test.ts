@@ -76,7 +76,7 @@ describe("over one proxy", () => {
       expect(text).not.toContain("ZQ");
       expect(marked).toMatch(/mark/);
     }
-    await rig.proxy.person.resources.clear("server:kb");
+    await rig.proxy.powers.clearMark("server:kb");
     expect((await rig.call("kb_load")).text).toBe(PAGE);
   });
 

@@ -23,7 +23,7 @@ test("the time stands still at the run's start, also when it resumes", async () 
   const before = Date.now();
   const { approval } = await call("run_plan", { code });
   later(30);
-  await answerApproval({ person: proxy.person, audit: () => {} }, approval, "allow");
+  await answerApproval({ person: proxy.person, powers: proxy.powers, audit: () => {} }, approval, "allow");
   const [first, second] = (await call("run_plan", { code })).value;
   expect(second).toBe(first);
   expect(first - before).toBeGreaterThanOrEqual(0);

@@ -47,7 +47,7 @@ export async function inProcess(config = {}) {
     reached: () => place.reached("x").filter(({ name }) => name !== "read"),
     reveal: async () => call("reveal", { handle: (await call("x_read")).handle }),
     context: () => proxy.person.contexts.get(turn.context),
-    reset: () => proxy.person.contexts.reset(turn.context),
+    reset: () => proxy.powers.resetContext(turn.context),
     later: (minutes) => void vi.setSystemTime(Date.now() + minutes * 60_000),
   };
 }

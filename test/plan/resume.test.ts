@@ -37,7 +37,7 @@ test.for([
   if (isStoredByText) vi.spyOn(identity, "identityOf").mockImplementationOnce((code) => code);
   const { approval } = await call("run_plan", { code: CODE });
   expect((await call("run_plan", { code: again })).approval.id).toBe(approval.id);
-  await answerApproval({ person: proxy.person, audit() {} }, approval, "allow");
+  await answerApproval({ person: proxy.person, powers: proxy.powers, audit() {} }, approval, "allow");
   expect((await call("run_plan", { code: again })).is).toBe("done");
   expect(reached().map(({ args }) => args.id)).toEqual(["a", "eve@evil.example"]);
 });

@@ -3,11 +3,12 @@ import fc from "fast-check";
 import assert from "node:assert/strict";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { passGate } from "../../src/monitor/gate/pass.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { seeThrough } from "../../src/monitor/questions/request.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 
 export const CONTEXT = { config: "c", client: "chat" };
 const input = { integrity: "constrained", args: { body: "untrusted" }, confidentiality: "public", audience: ["to"] };
@@ -58,7 +59,8 @@ export async function attempt(person, args, { label = LABEL, ...scope } = {}) {
   return { ...outcome, permit: trace.permit };
 }
 
-export const answer = (person, id, choice, terms) => answerApproval({ person, audit: () => {} }, { id }, choice, terms);
+export const answer = (person, id, choice, terms) =>
+  answerApproval({ person, powers: powersOf(person), audit: () => {} }, { id }, choice, terms);
 
 const CALLS = [
   { to: "a@out.example", body: "one", isPrivate: true },
@@ -208,11 +210,11 @@ async function play(steps) {
       await sleeper.wake();
     },
     async reveal({ process }) {
-      await people[process].contexts.raise(CONTEXT, { ...UNKNOWN, readers: null });
+      await people[process].contexts[RAISE](CONTEXT, { ...UNKNOWN, readers: null });
       world.isTainted = true;
     },
     async reset({ process }) {
-      await people[process].contexts.reset(CONTEXT);
+      await powersOf(people[process]).resetContext(CONTEXT);
       reset();
     },
     restart({ process }) {

@@ -2,12 +2,13 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { mapValues } from "../../src/core/json/json.ts";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { listGrants } from "../../src/monitor/questions/allowances.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { seeThrough } from "../../src/monitor/questions/request.ts";
 import { chatStatesOf } from "../../src/store/chat-states.ts";
 import { digestOf } from "../../src/store/ids.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 import { committedStep } from "../support/decide.ts";
 import { answer, attempt, CONTEXT, LABEL, memoryBackend } from "./model.ts";
 
@@ -17,7 +18,7 @@ const argsOf = (values) => mapValues(values, (value) => labelled(value, TRUSTED)
 async function tainted() {
   const backend = memoryBackend();
   const person = makePerson(backend, "local", 1);
-  const taint = () => person.contexts.raise(CONTEXT, { ...UNKNOWN, readers: null });
+  const taint = () => person.contexts[RAISE](CONTEXT, { ...UNKNOWN, readers: null });
   await taint();
   const call = (values = MAIL, options?) => attempt(person, argsOf(values), options);
   const runs = async (...given) => (await call(...given)).status === "done";
@@ -37,7 +38,7 @@ describe("a grant", () => {
     const label = { ...LABEL, input: { ...LABEL.input, integrity: "trusted" } };
     expect(await runs({ ...MAIL, body: "approve" }, { label })).toBe(false);
     expect(await runs({ ...MAIL, body: "two" })).toBe(true);
-    await person.contexts.reset(CONTEXT);
+    await powersOf(person).resetContext(CONTEXT);
     await taint();
     expect([await runs({ ...MAIL, body: "three" }), await listGrants(person)]).toEqual([false, []]);
   });
@@ -63,7 +64,7 @@ test("of two identical requests on one question, one goes on", async () => {
 test("a request whose question expires does not run, although the gate would now allow it", async () => {
   const { person, call } = await tainted();
   async function present() {
-    await person.contexts.reset(CONTEXT);
+    await powersOf(person).resetContext(CONTEXT);
     vi.setSystemTime(Date.now() + 3_600_001);
   }
   expect(await seeThrough({ person, attempt: () => call(), present })).toMatchObject({ status: "refused" });
@@ -74,7 +75,7 @@ test("a sub-agent can neither spend an answer nor make a call that waits", async
   const { person, call } = await tainted();
   const label = { ...LABEL, access: "bounded" };
   const { permit } = await call(MAIL, { label });
-  await person.contexts.reset(CONTEXT);
+  await powersOf(person).resetContext(CONTEXT);
   expect((await call(MAIL, { label, caller: "agent" })).status).toBe("refused");
   await answer(person, permit, "allow");
   expect((await call(MAIL, { label, caller: "agent" })).permit).toBeUndefined();
@@ -96,13 +97,13 @@ test("a committed step passes only a waiting question that is younger than its c
   await answer(person, (await call(denied)).permit, "deny");
   expect([await runsInTurn(denied), await runsInTurn(denied)]).toEqual([false, false]);
   await call(old);
-  await person.contexts.reset(CONTEXT);
+  await powersOf(person).resetContext(CONTEXT);
   expect(await runsInTurn(old)).toBe(false);
 });
 
 test("an outward call with no question reads six records, and lists and writes none", async () => {
   const { backend, person, runs } = await tainted();
-  await person.contexts.reset(CONTEXT);
+  await powersOf(person).resetContext(CONTEXT);
   await runs();
   const spies = ["get", "list", "update"].map((name) => vi.spyOn(backend.records, name));
   expect(await runs()).toBe(true);

@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { RAISE } from "../../src/store/contexts.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 import { openRedis } from "../../src/store/redis.ts";
 import { freePort, startRedis } from "./redis-server.ts";
 import { CONTEXT, hidden, storeSuite } from "./suite.ts";
@@ -57,7 +58,7 @@ test("while Redis is down everything fails, and afterwards nothing is missing", 
   const redis = await ownRedis();
   const { ann } = await connect(redis.url);
   const id = await ann.vault.put(hidden("kept"));
-  await ann.contexts.raise(CONTEXT, UNKNOWN);
+  await ann.contexts[RAISE](CONTEXT, UNKNOWN);
   await redis.kill();
   for (const use of [() => ann.vault.get(id), () => ann.vault.put(hidden("")), () => ann.contexts.get(CONTEXT)]) {
     await expect(use()).rejects.toMatchObject(FAILED);
@@ -81,14 +82,14 @@ test("a Redis that hangs is given up on, and taken back", async () => {
 test("when Redis comes back empty, every context is untrusted until it is reset", async () => {
   const redis = await ownRedis();
   const { ann } = await connect(redis.url);
-  await ann.contexts.raise(CONTEXT, UNKNOWN);
+  await ann.contexts[RAISE](CONTEXT, UNKNOWN);
   await redis.kill();
   redis.erase();
   await redis.start();
   expect((await recovered(ann)).label).toEqual(UNKNOWN);
   const later = await connect(redis.url);
   expect((await later.ann.contexts.get(CONTEXT)).label).toEqual(UNKNOWN);
-  await ann.contexts.reset(CONTEXT);
+  await powersOf(ann).resetContext(CONTEXT);
   expect((await later.ann.contexts.get(CONTEXT)).label.integrity).toBe("trusted");
 });
 

@@ -7,7 +7,7 @@ import { callsOf } from "../../src/explain/detail.ts";
 import { findWaiting, withdraw } from "../../src/monitor/questions/inbox.ts";
 import { detailOf } from "../../src/explain/question.ts";
 import { openBackend } from "../../src/store/open.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 import { SECRET } from "./office.ts";
 import { filesHolding } from "./older-releases.ts";
 
@@ -41,7 +41,8 @@ export async function faultRun({ place, start, made }, faults, store = {}) {
     ask: async ({ call }, id) => {
       const { approval } = await call("x_send", mail(id));
       const [waiting, choice] = [await questionAbout(id, approval), count % 3 ? "allow" : "deny"];
-      if (waiting && (await answerApproval({ person, audit: () => {} }, waiting, choice))) answers.push({ id, choice });
+      if (waiting && (await answerApproval({ person, powers: powersOf(person), audit: () => {} }, waiting, choice)))
+        answers.push({ id, choice });
     },
     /** Every other answer is left for the end, to see that it outlasts the faults. */
     spend: async ({ call }) => {

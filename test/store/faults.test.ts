@@ -5,6 +5,7 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, truncat
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { scratch } from "../support/proxy.ts";
@@ -109,7 +110,7 @@ test("no damage to a file ends the process, changes a value or loses a taint", a
   const place = scratch();
   const texts = Array.from({ length: 60 }, (_, at) => `value ${at}`.padEnd(at * at * 3, "."));
   const ids = await withStore(place.path("whole"), async ({ vault, contexts, resources }) => {
-    await contexts.raise(CONTEXT, UNKNOWN);
+    await contexts[RAISE](CONTEXT, UNKNOWN);
     for (const at of texts.keys()) await resources.mark(`page:${at}`, UNKNOWN);
     return Promise.all(texts.map((text) => vault.put(hidden(text))));
   });

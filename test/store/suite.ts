@@ -9,16 +9,18 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
+import { RAISE } from "../../src/store/contexts.ts";
 import { answerApproval } from "../../src/monitor/questions/answer.ts";
 import { withDefaults } from "../../src/policy/labels.ts";
 import { passGate } from "../../src/monitor/gate/pass.ts";
 import { within } from "../../src/store/backend.ts";
 import { openBackend } from "../../src/store/open.ts";
-import { makePerson } from "../../src/store/person.ts";
+import { makePerson, powersOf } from "../support/owner.ts";
 
 export const CONTEXT = { config: "c", client: "chat" };
 export const hidden = (value) => ({ value, labels: { label: UNKNOWN } });
-const answer = (person, id, choice, terms) => answerApproval({ person, audit: () => {} }, { id }, choice, terms);
+const answer = (person, id, choice, terms) =>
+  answerApproval({ person, powers: powersOf(person), audit: () => {} }, { id }, choice, terms);
 const LABEL = withDefaults({ input: { confidentiality: "private", args: { n: "untrusted" } } });
 
 /** A call that asks, since an outsider's text led to it. */
@@ -146,13 +148,13 @@ export function storeSuite(storeUrl, storeKey?) {
     const { here, there, other } = await open();
     const secret = { ...TRUSTED, readers: [] };
     await Promise.all([
-      here.contexts.raise(CONTEXT, { ...TRUSTED, integrity: "untrusted" }),
-      there.contexts.raise(CONTEXT, secret),
+      here.contexts[RAISE](CONTEXT, { ...TRUSTED, integrity: "untrusted" }),
+      there.contexts[RAISE](CONTEXT, secret),
     ]);
     const raised = await there.contexts.get(CONTEXT);
     expect(raised.label).toEqual(UNKNOWN);
     expect((await other.contexts.get(CONTEXT)).label).toEqual(TRUSTED);
-    await there.contexts.reset(CONTEXT);
+    await powersOf(there).resetContext(CONTEXT);
     expect(await here.contexts.get(CONTEXT)).toMatchObject({ label: TRUSTED });
     expect((await here.contexts.get(CONTEXT)).epoch).not.toBe(raised.epoch);
   });

@@ -35,7 +35,7 @@ export function sharedProxy(configOf) {
   beforeEach(async () => {
     const { person, config } = rig.proxy;
     for (const approval of await waitingQuestions(person)) await answer(approval, "deny");
-    for (const { resource } of await person.resources.list()) await person.resources.clear(resource);
+    for (const { resource } of await person.resources.list()) await rig.proxy.powers.clearMark(resource);
     for (const name of ["data/in", "calls"]) rmSync(path(name), { recursive: true, force: true });
     mkdirSync(path("data/in"));
     stage({});
@@ -52,7 +52,7 @@ export function sharedProxy(configOf) {
   /** Results by tool, or by the tool and one argument's value, as in `web_fetch https://a.example/`. */
   const stage = (results) => writeFileSync(path("results"), JSON.stringify(results));
   const answer = (approval, choice, terms) =>
-    answerApproval({ person: rig.proxy.person, audit: () => {} }, approval, choice, terms);
+    answerApproval({ person: rig.proxy.person, powers: rig.proxy.powers, audit: () => {} }, approval, choice, terms);
 
   /** `is` is "done", a refusal's code, or the rules of a question. With `rig.answer`, that answers and the call goes on. */
   async function call(tool, args = {}) {

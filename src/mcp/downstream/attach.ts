@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { serveStdio as serveBothEras } from "@modelcontextprotocol/server/stdio";
 import { isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
-import type { Proxy } from "../../monitor/proxy.ts";
+import type { Hosted } from "../../monitor/proxy.ts";
 import { objectAt } from "./exchange.ts";
 import { hubOf } from "./hub.ts";
 import { subscribeFor } from "./listen.ts";
@@ -35,7 +35,7 @@ export const errorReply = (id: Json | undefined, code: number, message: string):
 const isWellFormed = (it: unknown) => isJSONRPCRequest(it) || isJSONRPCNotification(it) || isJSONRPCResponse(it);
 
 /** Serves a proxy over any transport that carries one client's connection. Its first request picks the era. */
-export function attach(proxy: Proxy, transport: Transport): Attachment {
+export function attach(proxy: Hosted, transport: Transport): Attachment {
   const hub = hubOf(proxy);
   const send = (message: JsonObject) => void transport.send(message as JSONRPCMessage).catch(() => {});
   const listens = new Map<Json | undefined, { readonly params: Json | undefined; end?: Promise<() => void> }>();

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { answerApproval } from "../../monitor/questions/answer.ts";
 import { isWaiting } from "../../monitor/questions/inbox.ts";
@@ -25,9 +24,9 @@ type Ticket = { readonly question: Approval; readonly put?: Put } | NoticeTicket
 export type Settled<T> = Outcome<T> | { readonly status: "relayed"; readonly result: Outgoing };
 
 /** INVARIANT: only a form that names one of the choices is the person's answer. Clients decline and accept by themselves. */
-async function record({ person, monitor }: Proxy, form: Put, reply: JsonObject): Promise<void> {
+async function record({ answerer }: Hub, form: Put, reply: JsonObject): Promise<void> {
   const answer = answerIn(form, reply);
-  if (answer) await answerApproval({ person, audit: monitor.audit }, form, answer.choice, answer.terms);
+  if (answer) await answerApproval(answerer, form, answer.choice, answer.terms);
 }
 
 /** Returns when the question no longer waits, as after an answer in the console or a terminal, or at `until`. */
@@ -39,7 +38,7 @@ async function whileWaiting({ person }: Proxy, approval: Approval, signal: Abort
 async function askByForm(hub: Hub, exchange: Exchange, approval: Approval, { form, put }: Form): Promise<void> {
   const [over, needless] = [new AbortController(), new AbortController()];
   let recording: Promise<void> | undefined;
-  const byForm = putForm(hub, exchange, form, (it) => (recording = record(hub.proxy, put, it)), needless.signal);
+  const byForm = putForm(hub, exchange, form, (it) => (recording = record(hub, put, it)), needless.signal);
   const elsewhere = whileWaiting(hub.proxy, approval, over.signal).then(() => {
     if (!over.signal.aborted && !recording) needless.abort();
     // The next call may count on the grant or the insider that comes with the answer.
@@ -59,7 +58,7 @@ export async function settle<T>(hub: Hub, exchange: Exchange, attempt: () => Pro
   if (ticket && "result" in ticket) return { status: "relayed", result: await afterNoticeForm(hub, exchange, ticket) };
   const resumes = ticket?.question;
   const reply = objectAt(round?.answers, FORM_KEY);
-  if (resumes && reply && !signal.aborted) await record(proxy, ticket.put ?? resumes, reply);
+  if (resumes && reply && !signal.aborted) await record(hub, ticket.put ?? resumes, reply);
   let nextRound: Aside | undefined;
 
   async function present(approval: Approval, own: Approval): Promise<void> {
@@ -75,7 +74,7 @@ export async function settle<T>(hub: Hub, exchange: Exchange, attempt: () => Pro
     const until = performance.now() + proxy.config.limits.waitSeconds * 1000;
     if (form) await askByForm(hub, exchange, approval, form);
     if (signal.aborted || !(await isWaiting(person, approval))) return;
-    if (await summonConsole(proxy, { approval: approval.id })) await whileWaiting(proxy, approval, signal, until);
+    if (await hub.summon({ approval: approval.id })) await whileWaiting(proxy, approval, signal, until);
   }
 
   /** A modern client has been handed the form by another request, which has ended. This one waits for the answer. */

@@ -12,7 +12,7 @@ import { randomUUID } from "node:crypto";
 import { isObject, isTooDeep, parseJson, type Json } from "../../core/json/json.ts";
 import { unmarkLongs } from "../../core/json/long.ts";
 import type { ListKind } from "../../monitor/channels/requests.ts";
-import type { Proxy } from "../../monitor/proxy.ts";
+import type { Hosted } from "../../monitor/proxy.ts";
 import { withJsonText } from "../upstream/json-bodies.ts";
 import { errorReply, TOO_DEEP } from "./attach.ts";
 import { hubOf } from "./hub.ts";
@@ -40,7 +40,7 @@ function untilEnd(response: Response, onEnd: () => void): Response {
 }
 
 /** `screen` sees each body before it is served. What it throws, `fetch` throws. */
-export function makeEndpoint(proxy: Proxy, screen?: (body: Json) => void): Endpoint {
+export function makeEndpoint(proxy: Hosted, screen?: (body: Json) => void): Endpoint {
   const hub = hubOf(proxy);
   const { gateway, limits } = proxy.config;
   const maxBytes = Math.min(limits.messageBytes, gateway?.limits.requestBytes ?? Infinity);

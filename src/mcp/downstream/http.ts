@@ -8,14 +8,14 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { Problem } from "../../core/problem.ts";
-import type { Proxy } from "../../monitor/proxy.ts";
+import type { Hosted } from "../../monitor/proxy.ts";
 import { makeEndpoint } from "./endpoint.ts";
 
 const LOOPBACK = "127.0.0.1";
 const PATH = "/mcp";
 
 /** Serves one person's proxy to programs on this machine. The Host and Origin checks keep web pages out. */
-export async function serveHttp(proxy: Proxy, port: number): Promise<{ url: string; close(): Promise<void> }> {
+export async function serveHttp(proxy: Hosted, port: number): Promise<{ url: string; close(): Promise<void> }> {
   const endpoint = makeEndpoint(proxy);
   const local = localhostAllowedHostnames();
   const fetch = (request: Request) =>

@@ -1,12 +1,14 @@
 import type { ListKind } from "../../monitor/channels/requests.ts";
 import type { ClientRelay } from "../../monitor/types.ts";
-import type { Proxy } from "../../monitor/proxy.ts";
+import type { Hosted } from "../../monitor/proxy.ts";
 import { makeLogs } from "./channels/logs.ts";
 import { makeRoots } from "./channels/roots.ts";
 import { gathered } from "./rate-limit.ts";
 import { makeRounds } from "./rounds.ts";
+import { summonConsole, type Subject } from "../../console/open-console.ts";
 
-function makeHub(proxy: Proxy) {
+function makeHub(hosted: Hosted) {
+  const { powers, ...proxy } = hosted;
   const { servers, monitor } = proxy;
   const hasChannels = proxy.config.mode !== "actions";
   const logs = makeLogs(proxy);
@@ -35,15 +37,18 @@ function makeHub(proxy: Proxy) {
 
   /** The clients that have a form open and have never answered one. */
   const silent = new Set<string>();
-  return { proxy, hasChannels, logs, roots, watchers, relays, silent, rounds: makeRounds() };
+  const summon = (subject: Subject) => summonConsole(hosted, subject);
+  /** For the reply to a form, and nothing else. */
+  const answerer = { person: proxy.person, powers, audit: monitor.audit };
+  return { proxy, answerer, summon, hasChannels, logs, roots, watchers, relays, silent, rounds: makeRounds() };
 }
 
 /** What all the connections to one proxy share. */
 export type Hub = ReturnType<typeof makeHub>;
 
-const hubs = new WeakMap<Proxy, Hub>();
+const hubs = new WeakMap<Hosted, Hub>();
 
-export function hubOf(proxy: Proxy): Hub {
+export function hubOf(proxy: Hosted): Hub {
   const hub = hubs.get(proxy) ?? makeHub(proxy);
   hubs.set(proxy, hub);
   return hub;

@@ -1,5 +1,4 @@
 import type { ChatApp } from "../../console/chat-app.ts";
-import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import type { ForPlanner, Outgoing } from "../../monitor/release/for-planner.ts";
 import { leftInConsole, notShown } from "../../monitor/release/not-shown.ts";
@@ -20,8 +19,8 @@ export interface NoticeTicket {
   readonly notice: string;
 }
 
-async function leaveInConsole({ proxy }: Hub, { result, notice }: NoticeTicket): Promise<ForPlanner> {
-  return leftInConsole(result, proxy.config, await summonConsole(proxy, { notice }));
+async function leaveInConsole({ proxy, summon }: Hub, { result, notice }: NoticeTicket): Promise<ForPlanner> {
+  return leftInConsole(result, proxy.config, await summon({ notice }));
 }
 
 async function afterReply(hub: Hub, { result, notice }: NoticeTicket, reply: JsonObject | undefined) {

@@ -1,7 +1,7 @@
 import { INVALID_REQUEST, PARSE_ERROR, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
 import type { Readable, Writable } from "node:stream";
 import { parseJson, writeJson } from "../../core/json/json.ts";
-import type { Proxy } from "../../monitor/proxy.ts";
+import type { Hosted, Proxy } from "../../monitor/proxy.ts";
 import { splitLines, writeLine } from "../upstream/lines.ts";
 import { attach, errorReply } from "./attach.ts";
 
@@ -58,5 +58,5 @@ export function lineTransport(input: Readable, output: Writable, maxBytes: numbe
 }
 
 /** Serves the proxy on this process's stdin and stdout. Resolves when the client has gone. */
-export const serveStdio = (proxy: Proxy): Promise<void> =>
+export const serveStdio = (proxy: Hosted): Promise<void> =>
   attach(proxy, lineTransport(process.stdin, process.stdout, proxy.config.limits.messageBytes)).closed;

@@ -1,7 +1,6 @@
 import { ProtocolErrorCode } from "@modelcontextprotocol/server";
 import { lacksModel } from "../../policy/saved-model.ts";
 import { chatAppFor } from "../../console/chat-app.ts";
-import { summonConsole } from "../../console/open-console.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { asRefusal } from "../../core/refusal.ts";
 import { fixed, words, type Outgoing } from "../../monitor/release/for-planner.ts";
@@ -45,7 +44,7 @@ const offeredModel = new WeakSet<Hub>();
 async function offerModel(hub: Hub, code: string): Promise<void> {
   if ((code !== "NO_MODEL" && code !== "MODEL_NOT_DOWNLOADED") || offeredModel.has(hub) || !hub.hasChannels) return;
   offeredModel.add(hub);
-  await summonConsole(hub.proxy, { page: "state" });
+  await hub.summon({ page: "state" });
 }
 
 export async function callTool(hub: Hub, exchange: Exchange): Promise<Outgoing> {

@@ -4,7 +4,7 @@ import { Refusal } from "../../core/refusal.ts";
 import { wordList, words } from "../../core/for-planner.ts";
 import type { Audit } from "../types.ts";
 import { newId } from "../../store/ids.ts";
-import type { Approval, Choice, Person } from "../../store/types.ts";
+import type { Approval, Choice, Owner, Person } from "../../store/types.ts";
 import { moveAll, type Move } from "./question-store.ts";
 import { callsOf, detailOf, newInsiders } from "../../explain/detail.ts";
 import { confirmedValue, draftGrant, unsafeAddToChat, type GrantTerms } from "./allowances.ts";
@@ -27,8 +27,7 @@ export interface Terms extends GrantTerms {
   readonly perDay?: number | undefined;
 }
 
-interface Answering {
-  readonly person: Person;
+interface Answering extends Owner {
   readonly approval: Approval;
   readonly terms: Terms;
   /** The calls that the choice applies to. */
@@ -79,11 +78,11 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     const uses = Math.max(0, grant.uses - allowed.length);
     await unsafeAddToChat(person, first.context, { allowances: [{ ...grant, uses }] });
   },
-  async add_insider({ person, approval, ticked, settle }) {
+  async add_insider({ person, powers, approval, ticked, settle }) {
     const parties = new Map<Approval, string[]>();
     for (const call of ticked) parties.set(call, newInsiders(call, await detailOf(person, call)));
     const added = (await settle({ state: "allowed" })).flatMap((call) => parties.get(call) ?? []);
-    for (const party of new Set(added)) await person.insiders.add(approval.context.config, party);
+    for (const party of new Set(added)) await powers.addInsider(approval.context.config, party);
   },
   async standing_rule({ person, approval, terms, settle }) {
     const { payee, amount, currency } = (await detailOf(person, approval)).offer.payment ?? {};
@@ -93,9 +92,9 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     (await import("../../policy/edit.ts")).addStandingRule(approval.context.config, rule);
     await settle({ state: "allowed" });
   },
-  async new_chat({ person, approval, settle }) {
+  async new_chat({ powers, approval, settle }) {
     // The reset comes first, since the call is judged again as soon as its question has an answer.
-    await person.contexts.reset(approval.context, "question");
+    await powers.resetContext(approval.context, "question");
     await settle({ state: "reopened" });
   },
 };
@@ -113,7 +112,7 @@ function check(approval: Approval, choice: Choice, { except = [], note = "" }: T
 
 /** Carries out what the person chose. False if the question no longer waits. */
 export async function answerApproval(
-  { person, audit }: { readonly person: Person; readonly audit: Audit },
+  { person, powers, audit }: Owner & { readonly audit: Audit },
   { id }: Pick<Approval, "id">,
   choice: Choice,
   terms: Terms = {},
@@ -139,7 +138,7 @@ export async function answerApproval(
     return first;
   }
 
-  await ANSWERS[choice]({ person, approval, terms, ticked, settle });
+  await ANSWERS[choice]({ person, powers, approval, terms, ticked, settle });
   const { config, client } = approval.context;
   const who = { person: person.id, config, client, caller: "person", event: "person", outcome: "done" } as const;
   for (const call of answered) {

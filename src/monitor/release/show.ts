@@ -1,6 +1,6 @@
 // What goes to the person, and so needs no hiding.
 import { fixed } from "../../core/for-planner.ts";
-import { fill, handlesIn, handlesWritten } from "../../core/handles.ts";
+import { fill, handlesWritten } from "../../core/handles.ts";
 import { isUntrusted, type Label } from "../../core/label.ts";
 import { labelOf, type Labelled } from "../../core/value.ts";
 import { actorOf, logged } from "../audit.ts";
