@@ -67,6 +67,8 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
 
     changeTools();
     const [{ call }, later] = [await start(), await start("tainted")];
+    expect((await call("x_load", { page: "ZQSECRET/plans" })).text).not.toContain("a page");
+    expect((await call("x_load", { page: "another" })).text).toBe("a page");
     expect((await call("x_send", mail("denied"))).code).toBe("DENIED");
     expect((await call("x_send", mail("waiting"))).approval).toBe(waiting);
     for (const to of ["allowed", "granted", "granted", "zqsecret", "zqsecret"]) await call("x_send", mail(to));
@@ -77,8 +79,6 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     expect((await later.call("x_act", { step: "committed" })).isError).toBeUndefined();
     expect((await later.call("x_act", { step: "other" })).rule).toBe("UNTRUSTED_CONTROL");
     expect(made("act")).toEqual([{ step: "first" }, { step: "committed" }]);
-    expect((await call("x_load", { page: "ZQSECRET/plans" })).text).not.toContain("a page");
-    expect((await call("x_load", { page: "another" })).text).toBe("a page");
     expect((await call("view_handle", { handle: vouched })).value).toBe(NOTE);
     expect(run("pins").output).toContain("Changed");
   });
@@ -87,7 +87,7 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     const { release, start, run, made, configure } = office({ reveal: "ask" });
     const older = release(releaseOf(format).program);
     const old = await older.start();
-    const [{ handle }, other] = [await old.call("x_note"), await old.call("x_note")];
+    const [{ handle }, other] = [await old.call("x_note"), await old.call("x_echo")];
     const mail = (to) => ({ to: `${to}@evil.example`, body: handle });
     const calls = {
       denied: [
@@ -118,16 +118,19 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
   test("keeps a grant's terms and its count, and a reset ends it", async () => {
     const { release, start, run } = office();
     const older = release(releaseOf(format).program);
-    const mail = { to: "a@evil.example", cc: "b", body: "one" };
+    const mail = async ({ call }, { body = "one", ...change } = {}) => {
+      const { handle } = await call("x_echo", { body });
+      return call("x_send", { to: "a@evil.example", cc: "b", body: handle, ...change });
+    };
     for (const name of ["chat", "reset"]) {
       const old = await older.start(name);
       await old.call("reveal", { handle: (await old.call("x_note")).handle });
-      older.run("approve", (await old.call("x_send", mail)).approval, "--grant", "--count", "3");
-      await old.call("x_send", mail);
+      older.run("approve", (await mail(old)).approval, "--grant", "--count", "3");
+      await mail(old);
       await old.client.close();
     }
     const [chat, reset] = [await start(), await start("reset")];
-    const runs = async ({ call }, change) => (await call("x_send", { ...mail, ...change })).approval === undefined;
+    const runs = async (proxy, change) => (await mail(proxy, change)).approval === undefined;
     for (const change of [{ to: "c@evil.example" }, { cc: "c" }, { bcc: "c" }])
       expect(await runs(chat, change)).toBe(false);
     const bodies = [];

@@ -42,6 +42,8 @@ export function office(config = {}, place = scratch()) {
       const { status, signal, stdout, stderr } = spawnSync(process.execPath, args, {
         env: place.env,
         encoding: "utf8",
+        // The answer where `approve --vouch` asks.
+        input: argv.includes("--vouch") ? "y\n" : "",
       });
       return { status, signal, stdout, output: stdout + stderr };
     },
