@@ -4,7 +4,7 @@ import { fromConfig, paymentIn, visits } from "./allowances/from-config.ts";
 import { gainedBy, isStep, stepsTaken } from "./allowances/steps.ts";
 import { holds, type Lasting, type Spends } from "./chat-state.ts";
 import type { Call, Decision, Finding, Judged, Snapshot } from "./decision.ts";
-import { unsafeCleared } from "./doubts.ts";
+import { unsafeCleared } from "./endorsement.ts";
 import { labelsOfFigures } from "./figures.ts";
 import { mapValues } from "./json/json.ts";
 import type { Label } from "./label.ts";

@@ -1,9 +1,8 @@
-// Which texts a value's lack of trust is due to, and what is left of it once the person has vouched for them.
-// docs/asking-less.md has the argument.
+// Which stored results a value's lack of trust is due to. The person can endorse those.
 import { controlOf } from "./rules/control.ts";
 import type { Finding, Judged } from "./decision.ts";
 import { own } from "./json/json.ts";
-import { isAmong, isUntrusted, isWorse, join, type Integrity, type Label } from "./label.ts";
+import { isUntrusted, isWorse, join, type Integrity, type Label } from "./label.ts";
 import { Rows } from "./rows.ts";
 import { labelOf, mapLabels, type Args, type LabelTree } from "./value.ts";
 
@@ -35,13 +34,6 @@ export function attributed(labels: LabelTree, id: string, places: readonly Place
       : { ...tree, items: tree.items?.slice().with(step, at(part, rest, source)) };
   }
   return places.reduce((tree, place, index) => at(tree, place, `${id}#${index}`), dueTo(labels, id));
-}
-
-/** Trusted, if all that it is due to has been vouched for. It stays as private as it was. */
-export function unsafeCleared(label: Label, vouched: readonly string[]): Label {
-  const { doubts = [], readers, sources } = label;
-  const isCleared = doubts.length > 0 && doubts.every((it) => isAmong(it, vouched));
-  return isCleared ? { integrity: "trusted", readers, sources } : label;
 }
 
 function doubtsWorseThan(accepted: Integrity, tree: LabelTree): string[] {

@@ -1,7 +1,7 @@
 // The one way by which a hidden value reaches the planner.
 import { isUntrusted } from "../core/label.ts";
 import { labelled, labelOf, listOf, partsOf, type Labelled } from "../core/value.ts";
-import { unsafeVouched } from "../core/vouch.ts";
+import { unsafeVouched } from "../core/endorsement.ts";
 import { holdsMedia, textBeyondValue } from "../explain/sources.ts";
 import { linksInPiece, rememberLinks } from "./gate/links.ts";
 import { makeRelease } from "./release/release.ts";

@@ -24,7 +24,7 @@ import { areTrusted, entryCovering } from "./result/sources.ts";
 import type { Cleared, Passage } from "./send.ts";
 import type { LabelledResult, ServedTool } from "./types.ts";
 import { UpstreamError } from "./upstream-types.ts";
-import { withOldVouches } from "./vouches.ts";
+import { withOldVouches } from "./endorsements.ts";
 
 /** A longer argument is content, and names no source for which a vouch could be remembered. */
 const MAX_NAMING = 4096;

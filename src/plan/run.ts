@@ -7,7 +7,7 @@ import { asRefusal, Refusal } from "../core/refusal.ts";
 import { joinedWith, type Labelled } from "../core/value.ts";
 import { wordList, words, type Words } from "../core/for-planner.ts";
 import { fromRequest } from "../core/known-words.ts";
-import { noteLed } from "../monitor/named.ts";
+import { recordSteeredRead } from "../monitor/gate/steering.ts";
 import { figuresCopied, learn } from "../monitor/release/learn.ts";
 import { postCause } from "../monitor/trace.ts";
 import type { Outcome, Reply, Turn } from "../monitor/types.ts";
@@ -62,7 +62,7 @@ async function finish(parts: PlanParts, turn: Turn, ending: Returned, toShow: re
 
 async function attempt(parts: PlanParts, turn: Turn, code: string, key: string): Promise<Outcome<Reply>> {
   const { limits, hidePrivate } = parts.config;
-  await noteLed(parts.config, turn);
+  await recordSteeredRead(parts.config, turn);
   const journal = await openJournal(turn, key);
   const copied = await figuresCopied(turn, code);
   const { powers, toShow, reached, finish: endBatch } = makePowers(parts, turn, journal, key, copied);

@@ -7,7 +7,7 @@ import { stringsIn } from "../../src/core/json/json.ts";
 import { flowsTo, isPrivate, isUntrusted, join, TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled, labelOf, mapLabels, partsOf } from "../../src/core/value.ts";
 import { view } from "../../src/core/view.ts";
-import { unsafeTrust } from "../../src/core/vouch.ts";
+import { unsafeTrust } from "../../src/core/endorsement.ts";
 import { decode, encode } from "../../src/store/codec.ts";
 import { atOnce } from "../support/at-once.ts";
 import {

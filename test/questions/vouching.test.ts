@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { unsafeCleared } from "../../src/core/doubts.ts";
+import { unsafeCleared } from "../../src/core/endorsement.ts";
 import { built, flowsTo, joinAll, pickedBy, steeredBy, TRUSTED } from "../../src/core/label.ts";
 import { part } from "../support/shared-proxy.ts";
 import { BILL, find, mails, openDesk, POISON, question, rig, vouch } from "./desk.ts";

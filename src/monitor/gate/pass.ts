@@ -8,7 +8,7 @@ import { deniedByGate, deniedByPerson } from "../../explain/denials.ts";
 import { noteRecipients } from "../../explain/recipients.ts";
 import type { Config } from "../../policy/schema.ts";
 import type { StoredQuestion } from "../../store/chat-states.ts";
-import { noteSteering } from "../named.ts";
+import { noteSteering } from "./steering.ts";
 import { draft, requireRoom } from "../questions/draft.ts";
 import { noteCall } from "../questions/pauses.ts";
 import { traced, type Trace } from "../trace.ts";

@@ -9,7 +9,7 @@ import { chatStatesOf, type StoredChat } from "../../store/chat-states.ts";
 import { figuresShown } from "../../store/figures.ts";
 import { digestOf } from "../../store/ids.ts";
 import type { Context } from "../../store/types.ts";
-import { mayName } from "../named.ts";
+import { mayName } from "./steering.ts";
 import type { Scope } from "../types.ts";
 import { isInFolder, type PathUse } from "./folders.ts";
 import { linksOfChat } from "./links.ts";

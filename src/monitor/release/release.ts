@@ -9,7 +9,7 @@ import type { Refusal } from "../../core/refusal.ts";
 import { labelOf, listOf, type Labelled } from "../../core/value.ts";
 import { mayShow, view, type Viewed } from "../../core/view.ts";
 import { actorOf, logged } from "../audit.ts";
-import { noteLed } from "../named.ts";
+import { recordSteeredRead } from "../gate/steering.ts";
 import type { Audit, LabelledResult, Turn } from "../types.ts";
 import type { Progress } from "../upstream-types.ts";
 import { factsOf, worded } from "./about.ts";
@@ -59,7 +59,7 @@ export function makeRelease(config: Config, audit: Audit) {
     const { stored, items = limits.viewItems, isFromServer, facts } = request;
     const id = stored?.id ?? (await keep(turn, item, request.tool, request.keptAs));
     const { shown, learned } = view({ items, hidePrivate }, { id, item, at: stored?.steps, isFromServer, facts });
-    if (!isFromServer && learned.label.integrity !== "trusted") await noteLed(config, turn);
+    if (!isFromServer && learned.label.integrity !== "trusted") await recordSteeredRead(config, turn);
     return release(turn, learned, worded(shown, request.mark));
   }
 

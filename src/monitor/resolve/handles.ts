@@ -9,7 +9,7 @@ import { figuresShown } from "../../store/figures.ts";
 import type { Person } from "../../store/types.ts";
 import { learn } from "../release/learn.ts";
 import type { Monitor, Turn } from "../types.ts";
-import { recordVouch, withVouches } from "../vouches.ts";
+import { recordVouch, withVouches } from "../endorsements.ts";
 
 async function load({ vault, records }: Person, id: string): Promise<Labelled | undefined> {
   const item = await vault.get(id);

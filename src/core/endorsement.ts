@@ -1,6 +1,15 @@
+// Endorsement: the person has read a source, or exact content, and answers for it. docs/asking-less.md has the argument.
+import { isAmong, type Label } from "./label.ts";
 import type { Step } from "./handles.ts";
 import { isObject, wrapperKey } from "./json/json.ts";
 import { listOf, partOf, partsOf, type Labelled, type LabelTree } from "./value.ts";
+
+/** Trusted, if all that it is due to has been endorsed. It stays as private as it was. */
+export function unsafeCleared(label: Label, endorsed: readonly string[]): Label {
+  const { doubts = [], readers, sources } = label;
+  const isCleared = doubts.length > 0 && doubts.every((it) => isAmong(it, endorsed));
+  return isCleared ? { integrity: "trusted", readers, sources } : label;
+}
 
 /** It stays as private as it was. */
 function trustAll({ label: { readers, sources }, keys, items, origin, hiddenKey }: LabelTree): LabelTree {

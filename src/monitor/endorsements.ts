@@ -2,7 +2,7 @@
 import { follow, type Step } from "../core/handles.ts";
 import { pickedBy, type Label } from "../core/label.ts";
 import { joinedWith, type Labelled } from "../core/value.ts";
-import { unsafeVouched } from "../core/vouch.ts";
+import { unsafeVouched } from "../core/endorsement.ts";
 import type { Records } from "../store/backend.ts";
 import { digestOf } from "../store/ids.ts";
 

@@ -1,30 +1,30 @@
 // `"disclosure": "named"` holds only while the planner has chosen every source by itself. This notes when it has not.
-import type { Config } from "../policy/schema.ts";
-import type { Call } from "../core/decision.ts";
-import { own } from "../core/json/json.ts";
-import { isPrivate } from "../core/label.ts";
-import { worstOf } from "../core/result/fields.ts";
-import { labelOf } from "../core/value.ts";
-import type { Context } from "../store/types.ts";
-import type { Turn } from "./types.ts";
+import type { Config } from "../../policy/schema.ts";
+import type { Call } from "../../core/decision.ts";
+import { own } from "../../core/json/json.ts";
+import { isPrivate } from "../../core/label.ts";
+import { worstOf } from "../../core/result/fields.ts";
+import { labelOf } from "../../core/value.ts";
+import type { Context } from "../../store/types.ts";
+import type { Turn } from "../types.ts";
 
 type Planner = Pick<Turn, "person" | "context">;
 
 /** By epoch, which only a reset changes. */
 const keyOf = ({ id }: Context): string => `led/${id}`;
 
-const isLed = async ({ person }: Planner, context: Context) =>
+const wasSteered = async ({ person }: Planner, context: Context) =>
   (await person.records.get(keyOf(context))) === context.epoch;
 
 /** From now until a reset, a sub-agent, a plan or hidden text may have chosen what this planner holds. */
-export async function noteLed({ disclosure }: Config, planner: Planner): Promise<void> {
+export async function recordSteeredRead({ disclosure }: Config, planner: Planner): Promise<void> {
   if (disclosure !== "named") return;
   const now = await planner.person.contexts.get(planner.context);
-  if (!(await isLed(planner, now))) await planner.person.records.update(keyOf(now), () => now.epoch);
+  if (!(await wasSteered(planner, now))) await planner.person.records.update(keyOf(now), () => now.epoch);
 }
 
 /** Whether something other than the planner chooses what private data this call reads, moves or copies. */
-function leads({ caller, tool, args }: Call): boolean {
+function isSteeredCall({ caller, tool, args }: Call): boolean {
   if (caller !== "planner") return true;
   if (tool.access === "bounded" && !isPrivate(worstOf(tool.output))) return false;
   const isContent = (name: string) => tool.access !== "bounded" && own(tool.input.args, name) === "untrusted";
@@ -33,12 +33,12 @@ function leads({ caller, tool, args }: Call): boolean {
 
 /** Whether a call may disclose to the recipients that it names. */
 export async function mayName({ disclosure }: Config, planner: Planner, call: Call): Promise<boolean> {
-  if (disclosure !== "named" || leads(call)) return false;
+  if (disclosure !== "named" || isSteeredCall(call)) return false;
   const related = await planner.person.contexts.chats.related(planner.context);
-  return !(await Promise.all(related.map((context) => isLed(planner, context)))).includes(true);
+  return !(await Promise.all(related.map((context) => wasSteered(planner, context)))).includes(true);
 }
 
 /** Notes a call that ends named disclosure. */
 export async function noteSteering(config: Config, planner: Planner, call: Call): Promise<void> {
-  if (config.disclosure === "named" && call.target && leads(call)) await noteLed(config, planner);
+  if (config.disclosure === "named" && call.target && isSteeredCall(call)) await recordSteeredRead(config, planner);
 }
