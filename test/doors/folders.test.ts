@@ -3,10 +3,10 @@ import { posix } from "node:path";
 import { expect, test } from "vitest";
 
 /** A folder imports only those before it. `.` holds the entry points. */
-const ORDER = [
-  ...["core", "network", "policy", "store", "explain", "monitor", "agent", "plan", "tools", "hooks"],
-  ...["setup", "console", "mcp", "library", "gateway", "demo", "cli", "."],
-];
+const ORDER =
+  "core network policy store explain monitor agent plan tools hooks setup console mcp library gateway demo cli .".split(
+    " ",
+  );
 
 const folderOf = (file) => (file.includes("/") ? file.split("/")[0] : ".");
 const files = readdirSync("src", { recursive: true })
