@@ -28,6 +28,6 @@ test.for([
   const outdir = `node_modules/.cache/${name}`;
   onTestFinished(() => rmSync(outdir, { recursive: true, force: true }));
   await bundle({ outdir, plugins: [mutantPlugin(name)] });
-  const { differences } = await interference(worldOf(1), resolve(outdir, "sheepfold.js"));
+  const { differences } = await interference(worldOf(0), resolve(outdir, "sheepfold.js"));
   expect(differences).toContainEqual(expect.stringContaining(leak));
 });
