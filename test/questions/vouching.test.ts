@@ -87,7 +87,7 @@ describe("vouching for a source", () => {
     expect((await rig.call("x_load", { name: "a" })).text).not.toContain("DE11GOOD");
     rig.turn = own;
     expect((await refund(iban)).is).toBe("done");
-    await rig.proxy.person.contexts.reset(own.context);
+    await rig.proxy.powers.resetContext(own.context);
     expect((await refund(iban)).is).toBe("UNTRUSTED_ARGUMENT");
     await vouch(await refund(iban));
     expect((await refund(contact)).is).toBe("done");
@@ -221,7 +221,7 @@ describe("confirming a value", () => {
     const denied = await afterConfirm("deny");
     expect((await rig.call("x_pay", { iban: denied.iban, amount: 3 })).is).toBe("UNTRUSTED_ARGUMENT");
     const { iban } = await afterConfirm();
-    await rig.proxy.person.contexts.reset(rig.turn.context);
+    await rig.proxy.powers.resetContext(rig.turn.context);
     expect((await rig.call("x_pay", { iban, amount: 4 })).is).toBe("UNTRUSTED_ARGUMENT");
   });
 

@@ -1,7 +1,7 @@
 import { INVALID_REQUEST, PARSE_ERROR, type JSONRPCMessage, type Transport } from "@modelcontextprotocol/server";
 import type { Readable, Writable } from "node:stream";
 import { parseJson, writeJson } from "../../core/json/json.ts";
-import type { Hosted, Proxy } from "../../monitor/proxy.ts";
+import type { Hosted } from "../../monitor/proxy.ts";
 import { splitLines, writeLine } from "../upstream/lines.ts";
 import { attach, errorReply } from "./attach.ts";
 
