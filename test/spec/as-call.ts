@@ -130,6 +130,7 @@ export function asCall(scene) {
     context: labelOf(scene.context),
     chat: chatOf(scene, call),
     isLinkRead: (url) => scene.linksRead.includes(url),
+    isPublicLink: (link) => scene.publicLinks.includes(link),
     standingRules: rule ? [{ ...rule, tool: nameOf(rule) }] : [],
     paid: rule ? [{ payee: rule.payees[0], amount: rule.paidToday, at: NOW }] : [],
   });

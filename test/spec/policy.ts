@@ -34,12 +34,13 @@ export function stepOf(scene) {
   return isNext && caller === "planner" && step.tool === "same" && fits(scene, step) ? step : undefined;
 }
 
-/** Who chose the call, or with `name` that argument. */
-function controlOf(scene, name) {
+/** The context in which the call was chosen, or with `name` that argument. */
+function contextFor(scene, name) {
   const step = stepOf(scene);
-  const context = step && (name === undefined || name in step.fixed) ? step.context : scene.context;
-  return worstOf(integrityOf(scene, context), scene.conditions ? integrityOf(scene, scene.conditions) : "trusted");
+  return step && (name === undefined || name in step.fixed) ? step.context : scene.context;
 }
+const controlOf = (scene, name) =>
+  worstOf(...[contextFor(scene, name), scene.conditions].filter(Boolean).map((it) => integrityOf(scene, it)));
 
 function isInsideBound(scene, name) {
   const [bound, values] = [stepOf(scene)?.bounds[name], itemsOf(scene.args[name]).map(valueOf)];
@@ -101,6 +102,21 @@ function linkRulesFor(scene, name) {
   ];
 }
 
+/** The scenes hold links, and no images or formulas. */
+function savesLeak(scene, name) {
+  const { tool, args, conditions, publicLinks } = scene;
+  const takesText = tool.acts && !tool.isOutward && (tool.args[name] ?? tool.accepts) === "untrusted";
+  if (!takesText || isInsideBound(scene, name)) return false;
+  const isWritten = controlOf(scene, name) === "untrusted";
+  return itemsOf(args[name]).some(({ is, label, from }) => {
+    const writers = [label, conditions, isWritten && contextFor(scene, name)].filter(Boolean);
+    const isUntrusted = writers.some((it) => integrityOf(scene, it) === "untrusted");
+    const knewSecret = writers.some(({ readers }) => readers !== null);
+    const isUnchanged = !isWritten && from !== undefined && !label.byAgent;
+    return isUntrusted && knewSecret && !isUnchanged && is.linksOutside && !publicLinks.includes(is.link);
+  });
+}
+
 /** Each rule that the call breaks, as `RULE` or `RULE:argument`. */
 export function brokenRules(scene) {
   const { tool, args } = scene;
@@ -110,6 +126,7 @@ export function brokenRules(scene) {
   return [
     tool.acts && (control === "untrusted" || isWorse(control, tool.accepts)) && "UNTRUSTED_CONTROL",
     ...named.map((name) => isUntrustedArgument(scene, name) && `UNTRUSTED_ARGUMENT:${name}`),
+    ...Object.keys(args).map((name) => savesLeak(scene, name) && `SAVED_LEAK:${name}`),
     disclosedBy(scene).length > 0 && "PRIVATE_DISCLOSURE",
     ...Object.keys(args).flatMap((name) => linkRulesFor(scene, name).map((rule) => rule && `${rule}:${name}`)),
   ].filter(Boolean);

@@ -5,7 +5,13 @@ import { valueOf } from "./policy.ts";
 export const INSIDERS = ["*@acme.example", "wiki.acme.example"];
 
 const address = (value, more) => ({ value, party: value, isAddress: true, ...more });
-const url = (host, more) => ({ value: `https://${host}/a`, party: host, isUrl: true, ...more });
+const url = (host, more) => ({
+  value: `https://${host}/a`,
+  link: `https://${host}/a`,
+  party: host,
+  isUrl: true,
+  ...more,
+});
 const ANN = address("ann@acme.example", { isInsider: true });
 const KIM = address("kim@partner.example");
 const EVE = address("eve@evil.example");
@@ -14,7 +20,7 @@ const PARTNER = url("partner.example", { linksOutside: true });
 const EVIL = url("evil.example", { linksOutside: true });
 const LOCAL = url("10.0.0.1", { linksOutside: true, isLocal: true });
 const TEXT = { value: "Hello there" };
-const LINKING = { value: "See https://evil.example/a now", linksOutside: true };
+const LINKING = { value: "See https://evil.example/a now", link: EVIL.link, linksOutside: true };
 const [SMALL, LARGE, NEGATIVE] = [{ value: 40 }, { value: 400 }, { value: -1 }];
 
 /** What each argument can be. The small world takes two of them for a tool's first argument, and one for its second. */
@@ -65,6 +71,7 @@ const FROM_MAIL = { dueTo: ["mail"] };
 const NOTHING = {
   endorsements: [],
   linksRead: [],
+  publicLinks: [],
   visitsLeft: 20,
   reveal: "ask",
   hidePrivate: false,
@@ -72,7 +79,7 @@ const NOTHING = {
   isUnexposed: false,
 };
 
-const RULES = ["UNTRUSTED_ARGUMENT", "UNTRUSTED_LINK", "AGENT_URL", "UNTRUSTED_URL"];
+const RULES = ["UNTRUSTED_ARGUMENT", "UNTRUSTED_LINK", "AGENT_URL", "UNTRUSTED_URL", "SAVED_LEAK"];
 const rulesFor = (names) => [
   "UNTRUSTED_CONTROL",
   "PRIVATE_DISCLOSURE",
@@ -217,6 +224,7 @@ function anySettings(it, args) {
     endorsements: fc.array(fc.record({ source: oneOf(...SOURCES), life: anyLife }), { maxLength: 2 }),
     question: mostly(oneOf(undefined), oneOf("waiting", "allowed", "denied")),
     linksRead: fc.subarray([PARTNER.value, EVIL.value, LOCAL.value]),
+    publicLinks: fc.subarray([EVIL.link]),
     visitsLeft: oneOf(0, 1, 20),
     reveal: oneOf("ask", "allow", "never"),
     hidePrivate: fc.boolean(),
