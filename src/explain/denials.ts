@@ -1,13 +1,13 @@
 import type { Finding, RuleCode } from "../core/decision.ts";
 import { Refusal } from "../core/refusal.ts";
 import { words, type Words } from "../core/for-planner.ts";
-import { fromPerson, fromRequest, fromSetup } from "../core/known-words.ts";
+import { fromPerson, fromRequest } from "../core/known-words.ts";
 import { RULE_WORDS } from "./rule-words.ts";
 
 /** What a rule means, and what would pass it. */
 export function explained(rule: RuleCode): Words {
   const { forPlanner, instead } = RULE_WORDS[rule];
-  return fromSetup(instead ? `${forPlanner} What would pass: ${instead}.` : forPlanner);
+  return instead ? words`${forPlanner} What would pass: ${instead}.` : forPlanner;
 }
 
 const named = (argument: string | undefined) => (argument === undefined ? undefined : fromRequest(argument));

@@ -69,9 +69,9 @@ describe("one way to the planner", () => {
         "mcp/downstream/turn.ts",
       ],
     ],
-    ["fromClient", ["hooks/protocol.ts", "mcp/downstream/listen.ts", "mcp/downstream/session.ts"]],
+    ["fromClient\\(", ["hooks/protocol.ts", "mcp/downstream/listen.ts", "mcp/downstream/session.ts"]],
   ])("%s is used only in %j", (name, allowed) => {
-    expect(outside("monitor/release/", filesWith(new RegExp(`\\b${name}\\b`)))).toEqual(allowed);
+    expect(outside("monitor/release/", filesWith(new RegExp(`\\b${name}`)))).toEqual(allowed);
   });
 
   test.each([
@@ -82,7 +82,6 @@ describe("one way to the planner", () => {
         "agent/query.ts",
         "agent/toolbox.ts",
         "cli/hook.ts",
-        "explain/denials.ts",
         "gateway/meter.ts",
         "mcp/upstream/connection.ts",
         "mcp/upstream/remote.ts",
@@ -101,13 +100,13 @@ describe("one way to the planner", () => {
 });
 
 describe("core is pure", () => {
-  test("it imports only itself, and three libraries that parse", () => {
+  test("it imports only itself, and four libraries that parse and match", () => {
     const imports = sources.filter(({ file }) => file.startsWith("core/")).flatMap((it) => it.imports);
     const others = outside(
       "core/",
       imports.map(({ module }) => module),
     );
-    expect(new Set(others)).toEqual(new Set(["entities/decode", "ipaddr.js", "tlds"]));
+    expect(new Set(others)).toEqual(new Set(["entities/decode", "ipaddr.js", "re2js", "tlds"]));
   });
 
   test("it reads no clock, chance, network or environment", () => {
@@ -119,7 +118,7 @@ describe("core is pure", () => {
   });
 });
 
-test("only the person's commands, and the console's set-up of the bundle, import setup/", () => {
+test("only the person's commands, and the console's pages for the bundle and for drafts, import setup/", () => {
   const users = sources.filter(({ imports }) =>
     imports.some((it) => it.module.startsWith("setup/") && it.names.length > 0),
   );
@@ -128,5 +127,5 @@ test("only the person's commands, and the console's set-up of the bundle, import
       ["setup/", "cli/"],
       users.map(({ file }) => file),
     ),
-  ).toEqual(["console/bundle.ts"]);
+  ).toEqual(["console/bundle.ts", "console/drafts.ts"]);
 });

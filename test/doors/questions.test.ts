@@ -15,6 +15,7 @@ test.each([
       "library/calls.ts",
       "mcp/downstream/await-answer.ts",
       "mcp/downstream/question-form.ts",
+      "monitor/questions/answer-schema.ts",
     ],
   ],
 ])("%s is imported only by %j", (module, allowed) => {
