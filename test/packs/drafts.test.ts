@@ -16,7 +16,8 @@ async function withMailbox(answer) {
     insiders: ["*@acme.example"],
     limits: { startSeconds: 50 },
   });
-  const { call, questions } = await connect(place, { decide: () => "deny" });
+  let isSaving = false;
+  const { call, questions } = await connect(place, { decide: () => (isSaving ? "allow" : "deny") });
   const note = (body, to = "priya@acme.example") => ({ to: [to], subject: "Lunch", body });
   const send = (body, to) => call("gmail_send_email", note(body, to));
   async function newest() {
@@ -25,8 +26,12 @@ async function withMailbox(answer) {
   }
   async function throughDraft(body, to) {
     const asked = questions.length;
+    isSaving = true;
     await call("gmail_draft_email", note(body, to));
-    expect([stateOf(place, "gmail").inbox.at(-1).body, questions.length]).toEqual([answer, asked]);
+    isSaving = false;
+    // Saving a sub-agent's link asks too. The person allows that, which must not let it be sent.
+    expect(questions.splice(asked)).toHaveLength(answer === PLANTED ? 1 : 0);
+    expect(stateOf(place, "gmail").inbox.at(-1).body).toBe(answer);
     return newest();
   }
   const received = await newest();
