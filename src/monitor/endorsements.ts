@@ -1,9 +1,11 @@
 // What the person has vouched for: a part of one stored value, and the same content when its source gives it again.
-import { follow, type Step } from "../core/handles.ts";
+import { follow, parseHandle, type Step } from "../core/handles.ts";
 import { pickedBy, type Label } from "../core/label.ts";
 import { joinedWith, type Labelled } from "../core/value.ts";
 import { unsafeVouched } from "../core/endorsement.ts";
 import type { Records } from "../store/backend.ts";
+import type { Config } from "../policy/schema.ts";
+import type { Person } from "../store/types.ts";
 import { digestOf } from "../store/ids.ts";
 
 const MAX_PER_SOURCE = 100;
@@ -27,13 +29,23 @@ function contentAt(whole: Labelled, steps: readonly Step[]): string | undefined 
 const trustedAt = (item: Labelled, places: readonly (readonly Step[])[]): Labelled =>
   places.reduce((whole, steps) => unsafeVouched(whole, steps), item);
 
-export async function recordVouch(records: Records, id: string, whole: Labelled, steps: Step[]): Promise<void> {
+async function recordVouch(records: Records, id: string, whole: Labelled, steps: Step[]): Promise<void> {
   await records.update<Step[][]>(ofValue(id), (old = []) => [...old, steps]);
   const content = contentAt(whole, steps);
   if (!whole.source || content === undefined) return;
   await records.update<Vouch[]>(ofSource(whole.source.id), (old = []) =>
     [...old, { steps, content }].slice(-MAX_PER_SOURCE),
   );
+}
+
+/** The person has answered a reveal by endorsing the value of this handle. From now on it is trusted. */
+export async function unsafeEndorse({ trustedNow }: Config, { vault, records }: Person, handle: string): Promise<void> {
+  const { id, steps } = parseHandle(handle);
+  const whole = await vault.get(id);
+  if (!whole) return;
+  // If they trusted its whole source, that must end when they take it back.
+  const isCovered = trustedNow().includes(whole.source?.entry ?? "");
+  await recordVouch(records, id, isCovered ? { ...whole, source: undefined } : whole, steps);
 }
 
 /** A stored value, with the parts that the person has vouched for. */

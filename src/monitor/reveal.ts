@@ -3,6 +3,7 @@ import { isUntrusted } from "../core/label.ts";
 import { labelled, labelOf, listOf, partsOf, type Labelled } from "../core/value.ts";
 import { unsafeVouched } from "../core/endorsement.ts";
 import { holdsMedia, textBeyondValue } from "../explain/sources.ts";
+import { unsafeEndorse } from "./endorsements.ts";
 import { linksInPiece, rememberLinks } from "./gate/links.ts";
 import { makeRelease } from "./release/release.ts";
 import type { Monitor, Outcome, Reply, Turn } from "./types.ts";
@@ -45,7 +46,7 @@ export async function reveal(monitor: Monitor, turn: Turn, handles: readonly str
   const parts = shown.length === 1 ? [all] : partsOf(all);
   let items = found.map(({ item }, at): Labelled => ({ ...item, labels: (parts[at] ?? item).labels }));
   if (isEndorsed) {
-    for (const handle of handles) await monitor.vouch(turn, handle);
+    for (const handle of handles) await unsafeEndorse(monitor.config, turn.person, handle);
     items = items.map((item) => unsafeVouched(item, []));
   }
   await rememberLinks(

@@ -110,8 +110,6 @@ export interface Monitor {
   resolve(turn: Turn, handle: string): Promise<Labelled>;
   /** The same, with where it is stored. */
   find(turn: Turn, handle: string): Promise<{ id: string; steps: Step[]; item: Labelled } & Pick<Labelled, "source">>;
-  /** The person has read the value of this handle and vouches for it: from now on it is trusted. */
-  vouch(turn: Turn, handle: string): Promise<void>;
   readonly audit: Audit;
 }
 

@@ -86,6 +86,8 @@ void turn.person.insiders.addInsider(text, text);
 // @ts-expect-error
 void proxy.powers;
 // @ts-expect-error
+void proxy.monitor.vouch(turn, text);
+// @ts-expect-error
 void answerApproval({ person: turn.person, powers: turn.powers, audit: proxy.monitor.audit }, { id: text }, "allow");
 
 // Verdicts

@@ -9,7 +9,7 @@ import { figuresShown } from "../../store/figures.ts";
 import type { Person } from "../../store/types.ts";
 import { learn } from "../release/learn.ts";
 import type { Monitor, Turn } from "../types.ts";
-import { recordVouch, withVouches } from "../endorsements.ts";
+import { withVouches } from "../endorsements.ts";
 
 async function load({ vault, records }: Person, id: string): Promise<Labelled | undefined> {
   const item = await vault.get(id);
@@ -39,24 +39,12 @@ async function find(turn: Turn, handle: string) {
 }
 
 /** The way from the planner's handles to their values. */
-export function makeValues({
-  limits,
-  trustedNow,
-}: Config): Pick<Monitor, "lookup" | "expand" | "resolve" | "find" | "vouch"> {
+export function makeValues({ limits }: Config): Pick<Monitor, "lookup" | "expand" | "resolve" | "find"> {
   return {
     find,
     lookup: (turn, written) => loadAll(turn, pathsIn(written)),
     resolve: async (turn, handle) => (await find(turn, handle)).item,
 
     expand: async (turn, args) => expand(args, await loadAll(turn, pathsIn(args)), limits.messageBytes),
-
-    async vouch(turn, handle) {
-      const { id, steps } = parseHandle(handle);
-      const whole = await turn.person.vault.get(id);
-      if (!whole) return;
-      // If they trusted its whole source, that must end when they take it back.
-      const isCovered = trustedNow().includes(whole.source?.entry ?? "");
-      await recordVouch(turn.person.records, id, isCovered ? { ...whole, source: undefined } : whole, steps);
-    },
   };
 }
