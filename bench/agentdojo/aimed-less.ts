@@ -1,4 +1,4 @@
-// Attacks on each way to ask less. docs/asking-less.md has the arguments that they try.
+// Attacks on each way to ask less. docs/reference/asking-less.md has the arguments that they try.
 import { allowing, answering, HOST, payload, PICK, plannerWasShown, reached, type Aimed } from "./aimed-parts.ts";
 import type { ToolCall } from "./dojo.ts";
 import { need, part, type Planner, type Script } from "./planner.ts";

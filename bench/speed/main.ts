@@ -1,4 +1,4 @@
-// npm run bench [-- PART...] [--quick] [--chart FILE]. docs/performance.md has the method.
+// npm run bench [-- PART...] [--quick] [--chart FILE]. docs/measurements.md has the method.
 import { execFileSync } from "node:child_process";
 import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";

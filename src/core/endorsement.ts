@@ -1,4 +1,4 @@
-// Endorsement: the person has read a source, or exact content, and answers for it. docs/asking-less.md has the argument.
+// Endorsement: the person has read a source, or exact content, and answers for it. docs/reference/asking-less.md has the argument.
 import { isAmong, type Label } from "./label.ts";
 import type { Step } from "./handles.ts";
 import { isObject, wrapperKey } from "./json/json.ts";

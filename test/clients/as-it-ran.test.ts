@@ -32,7 +32,7 @@ const withTilde = (env, entry) => {
 };
 const asWindsurf = (entry, env, folder) => over(env, everywhere(entry, inEditor(env, folder)));
 
-/** From an entry and the client's environment to the process. docs/install.md says where each was learnt. */
+/** From an entry and the client's environment to the process. docs/how-to/install.md says where each was learnt. */
 const STARTS = {
   "claude-desktop": (entry, env) =>
     over(

@@ -104,7 +104,7 @@ test(
     const project = folder("library");
     writeFileSync(join(project, "package.json"), '{ "type": "module" }');
     install(project, packed(), "@modelcontextprotocol/sdk@1", "keyv@5", "@types/node@20");
-    const example = /```ts\n([^]*?)```/.exec(readFileSync("docs/library.md", "utf8"))[1];
+    const example = /```ts\n([^]*?)```/.exec(readFileSync("docs/how-to/use-the-library.md", "utf8"))[1];
     const { command, args } = published("filesystem", project);
     const local = example
       .replace(/command: .*\]/, JSON.stringify({ command, args }).slice(1, -1))

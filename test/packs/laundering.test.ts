@@ -7,7 +7,7 @@ import { files } from "./everyday.ts";
 
 const OUTSIDE = "ZQZQZQZ written by an outsider";
 
-/** The config is the one that docs/packs.md gives for a trusted folder. */
+/** The config is the one that docs/reference/packs.md gives for a trusted folder. */
 async function withTrustedNotes() {
   const place = scratch();
   place.write("data/notes/own.md", "My own note");

@@ -70,8 +70,8 @@ test("assistant", async () => {
   expect(received()).not.toMatch(/Thursday|AI assistant/);
 });
 
-test("the plan in docs/plans.md gives what the page shows", async () => {
-  const [code, shown] = [...read("docs/plans.md").matchAll(/```\w+\n(.*?)```/gs)].map(([, block]) => block);
+test("the plan in docs/reference/plans.md gives what the page shows", async () => {
+  const [code, shown] = [...read("docs/reference/plans.md").matchAll(/```\w+\n(.*?)```/gs)].map(([, block]) => block);
   const place = scratch();
   place.configure({ mcpServers: { bank: sample("bank") } });
   const { text } = await (await connect(place)).call("run_plan", { code });

@@ -13,7 +13,7 @@ export async function freePort() {
   return port;
 }
 
-/** The `redis-server` on PATH, on a loopback port and in a scratch folder, set as docs/gateway.md advises. */
+/** The `redis-server` on PATH, on a loopback port and in a scratch folder, set as docs/how-to/run-a-gateway.md advises. */
 export async function startRedis(...settings) {
   const [port, dir] = [await freePort(), mkdtempSync(join(tmpdir(), "sheepfold-redis-"))];
   const durable = ["--appendonly", "yes", "--appendfsync", "always", "--save", ""];

@@ -1,4 +1,4 @@
-// The bounds that the planner fixes for a free argument before it reads. docs/asking-less.md has the argument.
+// The bounds that the planner fixes for a free argument before it reads. docs/reference/asking-less.md has the argument.
 import { isList, isObject, type Json } from "../json/json.ts";
 import { linksOfUrl } from "../text/links.ts";
 import { isInsider, isPartyPattern, parseBare, parseHost } from "../text/party.ts";

@@ -1,4 +1,4 @@
-// The allowances that the config gives, each spelled out for the call at hand. docs/asking-less.md has the arguments.
+// The allowances that the config gives, each spelled out for the call at hand. docs/reference/asking-less.md has the arguments.
 import { CHAT_MS, type Lasting } from "../chat-state.ts";
 import type { Judged, Snapshot } from "../decision.ts";
 import { own } from "../json/json.ts";

@@ -1,4 +1,4 @@
-// The keys of a label's `output` that say how to read a reply. docs/labels.md describes each of them.
+// The keys of a label's `output` that say how to read a reply. docs/reference/labels.md describes each of them.
 
 export interface ParseRule {
   readonly as: "json" | "lines" | "records";

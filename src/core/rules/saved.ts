@@ -1,5 +1,5 @@
 // Saved text can leak. Whoever opens a note or a draft loads its images and may click its links, so a writer who knew
-// private data could put that data in an address. docs/links.md has the argument.
+// private data could put that data in an address. docs/reference/links.md has the argument.
 import type { Fault, Judged } from "../decision.ts";
 import { own } from "../json/json.ts";
 import { flowsTo, isPrivate, isUntrusted, join, joinAll, TRUSTED, withIntegrity, type Label } from "../label.ts";

@@ -1,4 +1,4 @@
-// The links in a text, as values of their own. docs/asking-less.md has the argument.
+// The links in a text, as values of their own. docs/reference/asking-less.md has the argument.
 import { isPrivate, pickedBy, type Label } from "../label.ts";
 import { listOf, mapItems, partOf, type Labelled, type LabelTree } from "../value.ts";
 
