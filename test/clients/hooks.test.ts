@@ -135,7 +135,8 @@ test("the config can trust more folders and programs, and the home folder is no 
 test("an untrusted context may read, and may fetch only what gives nothing private away", async () => {
   const chat = await newChat({ insiders: ["docs.acme.example"] });
   const fetching = async (url) => (await chat.use("WebFetch", { url, prompt: "read" })).reason;
-  expect([await fetching("https://a.example"), await fetching("https://b.example")]).toEqual([undefined, undefined]);
+  expect(await fetching("https://a.example")).toBeUndefined();
+  expect(await fetching("https://b.example")).toContain("UNTRUSTED_URL");
   expect(await fetching("http://wiki.localhost/")).toContain("PRIVATE_ADDRESS");
   expect(await chat.use("Read", { file_path: "src/a.ts" })).toEqual({});
   expect(await fetching("https://b.example/?q=x")).toMatch(/PRIVATE_DISCLOSURE[^]*sheepfold reset/);
