@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { licencesOf } from "./licences.mjs";
 
 /** These find native code, workers or helper programs beside their own files, so they are installed, not bundled. */
-export const EXTERNAL = ["lmdb", "node-sqlite3-wasm", "open", "@redis/client", "prom-client"];
+export const EXTERNAL = ["libsql", "lmdb", "open", "@redis/client", "prom-client"];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const filesIn = (folder, ending) =>

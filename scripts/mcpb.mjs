@@ -80,6 +80,13 @@ try {
   const dependencies = {
     ...Object.fromEntries(EXTERNAL.map((it) => [it, packages[`node_modules/${it}`].version])),
     ...packages["node_modules/lmdb"].optionalDependencies,
+    // Only for a Node that has no SQLite of its own. The systems that Claude Desktop runs on are enough.
+    ...Object.fromEntries(
+      ["darwin-arm64", "darwin-x64", "win32-x64-msvc"].map((it) => [
+        `@libsql/${it}`,
+        packages["node_modules/libsql"].version,
+      ]),
+    ),
   };
   writeFileSync(join(stage, "package.json"), JSON.stringify({ name, version, type: "module", dependencies }));
   writeFileSync(join(stage, "manifest.json"), JSON.stringify(manifest, null, 2));

@@ -8,8 +8,9 @@ export interface Records {
   /**
    * Replaces a record with what `change` returns: undefined deletes it, and the old value itself writes nothing.
    * `change` may run more than once, so it has no effects beyond noting what it saw. Returns the new value.
+   * `isSynced` is false for a record that means nothing once every process has ended, which a power cut may then undo.
    */
-  update<T>(key: string, change: (old: T | undefined) => T | undefined): Promise<T | undefined>;
+  update<T>(key: string, change: (old: T | undefined) => T | undefined, isSynced?: boolean): Promise<T | undefined>;
   /** In key order. */
   list<T>(prefix: string): Promise<{ key: string; value: T }[]>;
 }
@@ -48,7 +49,7 @@ export interface Backend {
 /** The same records, as seen from below `prefix`. */
 export const within = (records: Records, prefix: string): Records => ({
   get: (key) => records.get(prefix + key),
-  update: (key, change) => records.update(prefix + key, change),
+  update: (key, change, isSynced) => records.update(prefix + key, change, isSynced),
   list: async <T>(start: string) =>
     (await records.list<T>(prefix + start)).map(({ key, value }) => ({ key: key.slice(prefix.length), value })),
 });

@@ -12,7 +12,7 @@ const nameOf = ({ config, client }: ContextKey, id: string) => digestOf([config,
 
 export async function noteCall({ records }: Person, context: ContextKey, id: string): Promise<void> {
   const entry: Entry = [nameOf(context, id), context.conversation ?? null];
-  await records.update<Entry[]>(KEY, (old = []) => [...old, entry].slice(-MAX_CALLS));
+  await records.update<Entry[]>(KEY, (old = []) => [...old, entry].slice(-MAX_CALLS), false);
 }
 
 export async function chatOfCall({ records }: Person, shared: ContextKey, id: string): Promise<string | undefined> {

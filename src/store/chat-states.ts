@@ -21,7 +21,11 @@ export interface StoredQuestion extends QuestionState {
 export type StoredChat = ChatState<StoredQuestion>;
 
 /** The record under a context's id. One that has a grant always names its context. */
-export type ChatRecord = StoredChat & { readonly context?: ContextKey | undefined };
+export type ChatRecord = StoredChat & {
+  readonly context?: ContextKey | undefined;
+  /** It stays until then even if it is empty. A migration that stalled would otherwise write it again, as it once was. */
+  readonly keptUntil?: number | undefined;
+};
 
 /** Without what has expired or is used up. Spent visits stay, or the chat would get new ones. */
 function pruned({ questions, allowances, endorsements }: StoredChat): StoredChat {
@@ -43,8 +47,9 @@ function isSame(a: StoredChat, b: StoredChat): boolean {
 /** What to store once `old` has been edited: nothing if it is empty, and `old` itself if it is as it was. */
 function recordOf(old: ChatRecord | undefined, edited: StoredChat, context = old?.context): ChatRecord | undefined {
   const kept = pruned(edited);
-  if (entriesOf(kept).length === 0) return undefined;
-  return old && isSame(old, kept) ? old : { ...kept, context };
+  const keptUntil = old?.keptUntil;
+  if (entriesOf(kept).length === 0 && (keptUntil ?? 0) < Date.now()) return undefined;
+  return old && isSame(old, kept) ? old : { ...kept, context, keptUntil };
 }
 
 function makeChatStates(records: Records) {

@@ -50,9 +50,10 @@ function keysOf(resources: readonly string[]): string[] {
 export async function takeLease(records: Records, resources: readonly string[], signal?: AbortSignal): Promise<Lease> {
   const [id, keys] = [newId("c"), keysOf(resources)];
   let isKept = true;
+  const edit = (change: (old?: Place[]) => Place[] | undefined) => records.update(QUEUE, change, false);
   /** Joins the queue, or keeps its place there. */
   const renew = () =>
-    records.update<Place[]>(QUEUE, (old) => {
+    edit((old) => {
       if (!isKept) return old;
       const [queue, own] = [live(old), { id, keys, until: Date.now() + LEASE_MS }];
       return queue.some((it) => it.id === id) ? queue.map((it) => (it.id === id ? own : it)) : [...queue, own];
@@ -69,7 +70,7 @@ export async function takeLease(records: Records, resources: readonly string[], 
     abandon();
     const without = (old?: Place[]) => live(old).filter((it) => it.id !== id);
     // If the store fails here, the lease runs out by itself.
-    await records.update<Place[]>(QUEUE, (old) => (without(old).length > 0 ? without(old) : undefined)).catch(() => {});
+    await edit((old) => without(old)).catch(() => {});
     ended.emit("end");
   }
 

@@ -38,7 +38,7 @@ const fail = (error: unknown): never => {
 
 const reportingFailures = (records: Records): Records => ({
   get: <T>(key: string) => records.get<T>(key).catch(fail),
-  update: (key, change) => records.update(key, change).catch(fail),
+  update: (key, change, isSynced) => records.update(key, change, isSynced).catch(fail),
   list: <T>(prefix: string) => records.list<T>(prefix).catch(fail),
 });
 

@@ -30,7 +30,7 @@ export interface KeyShelf {
 /** `EXPIRY:~KEY~` and the ciphertext. Without encryption it is `EXPIRY:` and the text. */
 const HEAD = /^(\d*):(?:~([\w.]+)~)?/;
 /** Covers the nonce too. */
-const HEAD_BYTES = 96;
+export const HEAD_BYTES = 96;
 const NEVER = Number.MAX_SAFE_INTEGER;
 
 export function headOf(stored: Buffer): { expires: number; keyName: string | undefined; length: number } | undefined {

@@ -1,4 +1,4 @@
-import sqlite from "node-sqlite3-wasm";
+import Database from "libsql";
 import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -13,10 +13,10 @@ const named = (...names) => Object.fromEntries(names.map((name) => [name, { comm
 /** An editor's state as a running editor has it: the latest writes are only in the log beside the file. */
 function writeState(machine, folder, items) {
   const source = join(machine.root, `${Math.random()}.db`);
-  const database = new sqlite.Database(source);
+  const database = new Database(source);
   database.exec("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; CREATE TABLE ItemTable (key, value BLOB)");
   for (const [key, value] of Object.entries(items))
-    database.run("INSERT INTO ItemTable VALUES (?, ?)", [key, Buffer.from(JSON.stringify(value))]);
+    database.prepare("INSERT INTO ItemTable VALUES (?, ?)").run(key, Buffer.from(JSON.stringify(value)));
   mkdirSync(folder, { recursive: true });
   for (const ending of ["", "-wal"]) copyFileSync(source + ending, join(folder, `state.vscdb${ending}`));
   database.close();

@@ -51,7 +51,7 @@ test.skipIf(process.platform === "win32")("only the OS user can read the state",
   const place = setUp(scratch());
   await (await connect(place)).call("x_note");
   const names = ["", ...readdirSync(place.path("state"), { recursive: true })];
-  expect(names).toContain("store/values.mdb");
+  expect(names).toContain("store/values.db");
   expect(names.filter((name) => statSync(place.path("state", name)).mode & 0o077)).toEqual([]);
 });
 

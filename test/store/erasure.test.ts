@@ -22,18 +22,18 @@ test("nothing private is stored in clear, and after forget no earlier copy of a 
   expect(run("servers").stdout).toMatch(SECRET);
   expect(filesHolding(place.path("state"), SECRET)).toEqual([]);
   const restore = (name) => (
-    rmSync(store(`${name}-lock`), { force: true }),
+    rmSync(store(`${name}-wal`), { force: true }),
     cpSync(place.path("copy", name), store(name))
   );
   cpSync(store(), place.path("copy"), { recursive: true });
-  restore("values.mdb");
+  restore("values.db");
   expect(run("show", handle).stdout).toMatch(SECRET);
 
   expect(run("forget").status).toBe(0);
   expect(run("servers").output + run("approvals").output).not.toMatch(SECRET);
-  restore("values.mdb");
+  restore("values.db");
   expect(run("show", handle)).toMatchObject({ status: 1, stdout: "" });
-  restore("state.mdb");
+  restore("state.db");
   expect(run("servers")).toMatchObject({ status: 1, stdout: "" });
 });
 

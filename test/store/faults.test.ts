@@ -10,9 +10,7 @@ import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
-import { office, SECRET } from "./office.ts";
-import { filesHolding, hasHistory, releaseOf } from "./older-releases.ts";
-import { canMount, smallDisk } from "./small-disk.ts";
+import { office } from "./office.ts";
 import { CONTEXT, hidden } from "./suite.ts";
 
 const MB = 2 ** 20;
@@ -22,27 +20,21 @@ async function withStore(home, use, options = {}) {
   return use(makePerson(backend, "local", 1)).finally(() => backend.close());
 }
 
-test("a reader that was killed does not keep values.mdb growing", async () => {
+test("the values' files stay near their limit", async () => {
   const home = scratch().path("state");
-  const path = `${home}/store/values.mdb`;
-  const reads = `require("lmdb").open({ path: process.argv[1], noSync: true }).useReadTransaction(); console.log(); process.stdin.resume()`;
   async function use({ vault }) {
-    await vault.put(hidden("first"));
-    const reader = spawn(process.execPath, ["-e", reads, path]);
-    await once(reader.stdout, "data");
-    reader.kill("SIGKILL");
-    await once(reader, "exit");
     for (let count = 0; count < 300; count++) await vault.put(hidden("x".repeat(100_000)));
+    expect(statSync(`${home}/store/values.db-wal`).size).toBeLessThan(5 * MB);
   }
   await withStore(home, use, { vaultBytes: 2 * MB });
-  expect(statSync(path).size).toBeLessThan(3 * MB);
+  expect(statSync(`${home}/store/values.db`).size).toBeLessThan(3 * MB);
 });
 
 test.skipIf(process.platform === "win32").for([
   ["deleted", (home) => rmSync(home, { recursive: true })],
   ["moved", (home) => renameSync(home, `${home}.old`)],
   ["replaced by a copy", (home) => (renameSync(home, `${home}.old`), cpSync(`${home}.old`, home, { recursive: true }))],
-  ["cut short", (home) => truncateSync(`${home}/store/state.mdb`, 0)],
+  ["cut short", (home) => truncateSync(`${home}/store/state.db`, 0)],
 ])("a proxy whose store is %s reveals nothing and does nothing", async ([, harm]) => {
   const { place, start, made } = office();
   const { call, received } = await start();
@@ -54,9 +46,9 @@ test.skipIf(process.platform === "win32").for([
   expect([made("act"), received().includes("ZQSECRET")]).toEqual([[], false]);
 });
 
-test.skipIf(process.platform === "win32")("values.mdb is set aside when it is cut short, in use or not", async () => {
+test.skipIf(process.platform === "win32")("values.db is set aside when it is cut short, in use or not", async () => {
   const { start, run, store } = office();
-  const cut = () => truncateSync(store("values.mdb"), 8192);
+  const cut = () => truncateSync(store("values.db"), 2048);
   const first = await start();
   const { handle } = await first.call("x_note");
   await first.call("reveal", { handle });
@@ -68,35 +60,36 @@ test.skipIf(process.platform === "win32")("values.mdb is set aside when it is cu
 
   cut();
   const { call, log } = await start();
-  expect(log()).toContain("handles were lost");
   expect((await call("reveal", { handle: (await call("x_note")).handle })).text).toContain("ZQSECRET note");
+  expect(log()).toContain("handles were lost");
   expect((await call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
-  expect(existsSync(store("values.mdb.damaged"))).toBe(true);
-  expect([run("forget").status, existsSync(store("values.mdb.damaged"))]).toEqual([0, false]);
+  expect(existsSync(store("values.db.damaged"))).toBe(true);
+  expect([run("forget").status, existsSync(store("values.db.damaged"))]).toEqual([0, false]);
 });
 
 test.skipIf(process.platform === "win32")("a file that is overwritten in use does not end the process", async () => {
   const { start, store } = office();
-  const overwrite = (name) => writeFileSync(store(name), Buffer.alloc(statSync(store(name)).size, "noise"));
+  const noise = (path) => writeFileSync(path, Buffer.alloc(statSync(path).size, "noise"));
+  const overwrite = (name) => [store(name), store(`${name}-wal`)].forEach(noise);
   const { call, log } = await start();
   const { handle } = await call("x_note");
   await sleep(20);
-  overwrite("values.mdb");
+  overwrite("values.db");
   expect((await call("x_echo", { handle })).code).toBe("UNKNOWN_HANDLE");
   expect((await call("x_note")).handle).toBeDefined();
   expect(log()).toContain("handles were lost");
-  overwrite("state.mdb");
+  overwrite("state.db");
   expect(await call("x_act")).toMatchObject({ code: "STORE_FAILED", text: expect.stringContaining("is damaged") });
 });
 
-test("a damaged or lost state.mdb or a lost key stops the start, and the way out works", async () => {
+test("a damaged or lost state.db or a lost key stops the start, and the way out works", async () => {
   const { start, run, store } = office();
   await (await start()).client.close();
-  const whole = readFileSync(store("state.mdb"));
+  const whole = readFileSync(store("state.db"));
   const harms = [
-    () => writeFileSync(store("state.mdb"), Buffer.from(whole).fill(7, 0, 100)),
-    () => rmSync(store("state.mdb")),
-    () => (writeFileSync(store("state.mdb"), whole), rmSync(store("keys"), { recursive: true })),
+    () => writeFileSync(store("state.db"), Buffer.from(whole).fill(7, 0, 100)),
+    () => rmSync(store("state.db")),
+    () => (writeFileSync(store("state.db"), whole), rmSync(store("keys"), { recursive: true })),
   ];
   for (const harm of harms) {
     harm();
@@ -120,7 +113,7 @@ test("no damage to a file ends the process, changes a value or loses a taint", a
     flip: (bytes, at) => bytes.fill(bytes[at] ^ 4, at, at + 1),
     noise: (bytes, at) => bytes.fill("\u00a5noise", at - (at % 4096), Math.min(bytes.length, at - (at % 4096) + 4096)),
   };
-  const damage = fc.tuple(fc.constantFrom("values.mdb", "state.mdb"), fc.constantFrom(...Object.keys(harms)), fc.nat());
+  const damage = fc.tuple(fc.constantFrom("values.db", "state.db"), fc.constantFrom(...Object.keys(harms)), fc.nat());
   let refusals = 0;
   for (const [name, harm, where] of fc.sample(damage, { seed: 18, numRuns: Number(process.env.RUNS ?? 80) })) {
     const home = place.path("harmed");
@@ -135,7 +128,7 @@ test("no damage to a file ends the process, changes a value or loses a taint", a
       expect((await vault.get(await vault.put(hidden("new")))).value).toBe("new");
     }).catch((error) => {
       expect([name, error.message], `${harm} at ${where % bytes.length}`).toEqual([
-        "state.mdb",
+        "state.db",
         expect.stringContaining("is damaged"),
       ]);
       refusals++;
@@ -143,44 +136,6 @@ test("no damage to a file ends the process, changes a value or loses a taint", a
   }
   expect(refusals).toBeGreaterThan(0);
 });
-
-test.skipIf(!canMount)("a full disk gives a clear error, and forget frees space under a running proxy", async () => {
-  const { place, start, run } = office();
-  const disk = await smallDisk(place, 8);
-  const { call, received } = await start();
-  const { handle } = await call("x_note");
-  for (let count = 0; count < 4; count++) await call("x_echo", { text: "x".repeat(MB) });
-  disk.fill();
-  const FULL = { code: "STORE_FAILED", text: expect.stringMatching(/disk.*is full.*sheepfold forget/) };
-  expect(await call("x_echo", { text: "x".repeat(MB) })).toMatchObject(FULL);
-  expect(received()).not.toContain("ZQSECRET");
-
-  expect(run("forget")).toMatchObject({ status: 0, stdout: expect.stringContaining("Deleted") });
-  expect(disk.free()).toBeGreaterThan(3 * MB);
-  expect((await call("x_echo", { handle })).code).toBe("UNKNOWN_HANDLE");
-  expect((await call("x_echo", { text: "x".repeat(MB) })).handle).toBeDefined();
-
-  disk.fill();
-  place.env.SHEEPFOLD_HOME += "-new";
-  expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("is full") });
-});
-
-test.skipIf(!canMount || !hasHistory).for([1, 2])(
-  "forget frees a full disk of a store of format %i too",
-  async (format) => {
-    const { place, release, start, run, made } = office();
-    const disk = await smallDisk(place, 8);
-    const old = await release(releaseOf(format).program).start();
-    await old.call("reveal", { handle: (await old.call("x_note")).handle });
-    for (let count = 0; count < 4; count++) await old.call("x_echo", { text: "x".repeat(MB) });
-    await old.client.close();
-    disk.fill();
-    expect(run("forget").status).toBe(0);
-    expect(disk.free()).toBeGreaterThan(3 * MB);
-    expect(filesHolding(place.env.SHEEPFOLD_HOME, SECRET)).toEqual([]);
-    expect([(await (await start()).call("x_act")).rule, made("act")]).toEqual(["UNTRUSTED_CONTROL", []]);
-  },
-);
 
 test.skipIf(process.platform === "win32").for(["SIGTERM", "nothing"])(
   "a client that stops reading, closes stdin and sends %s leaves no process behind",

@@ -26,3 +26,10 @@ lmdb.open = (options) => {
   Object.defineProperty(db.env, "commitTxn", { value: () => (hasWritten && step(), (hasWritten = false), commit()) });
   return db;
 };
+
+const Sqlite = process.getBuiltinModule("node:sqlite")?.DatabaseSync ?? require("libsql");
+let isWriting = false;
+before(Sqlite.prototype, "exec", (sql) => {
+  if (sql === "COMMIT" && isWriting) step();
+  if (sql.startsWith("BEGIN")) isWriting = sql === "BEGIN IMMEDIATE";
+});

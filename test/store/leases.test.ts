@@ -27,7 +27,7 @@ test.each([
   expect(await isWaiting(next)).toBe(waits);
   await held.end();
   await (await next).end();
-  expect([...records.all.values()]).toEqual([undefined]);
+  expect([...records.all.values()]).toEqual([[]]);
 });
 
 test("writes get their turns in the order in which they came", async () => {
@@ -58,5 +58,5 @@ test("a write that is cancelled, or has waited a minute, leaves the queue", asyn
   await vi.advanceTimersByTimeAsync(61_000);
   expect(await late).toBe("BUSY");
   await held.end();
-  expect([...records.all.values()]).toEqual([undefined]);
+  expect([...records.all.values()]).toEqual([[]]);
 });

@@ -1,19 +1,33 @@
 // A disk that can really be filled: a small tmpfs, in a mount namespace of its own.
-import { spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from "node:fs";
-import { onTestFinished } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 
 export const canMount = spawnSync("unshare", ["-Urm", "true"]).status === 0;
 
+/** Runs a file's tests in such a namespace. SQLite follows every link in a path, so it cannot reach one through /proc. */
+export function withOwnMounts(file, define) {
+  if (process.env.HAS_OWN_MOUNTS || !canMount) return define();
+  test("passes on disks that can be filled", { timeout: 3_600_000 }, async () => {
+    const vitest = ["node_modules/vitest/vitest.mjs", "run", "--config", "test/store/small-disk.config.ts", file];
+    const child = spawn("unshare", ["-Urm", process.execPath, ...vitest], {
+      env: { ...process.env, HAS_OWN_MOUNTS: "1" },
+    });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+    const [status] = await once(child, "close");
+    if (process.env.ROUNDS) console.log(output);
+    expect(status, output).toBe(0);
+  });
+}
+
 /** Puts a place's state on one. */
-export async function smallDisk(place, megabytes) {
-  mkdirSync(place.path("disk"));
-  const script = `mount -t tmpfs -o size=${megabytes}m none "$0" && echo && exec cat`;
-  const holder = spawn("unshare", ["-Urm", "sh", "-c", script, place.path("disk")]);
-  onTestFinished(() => void holder.kill());
-  await once(holder.stdout, "data");
-  const disk = `/proc/${holder.pid}/root${place.path("disk")}`;
+export function smallDisk(place, megabytes) {
+  const disk = place.path("disk");
+  mkdirSync(disk);
+  execFileSync("mount", ["-t", "tmpfs", "-o", `size=${megabytes}m`, "none", disk]);
+  onTestFinished(() => void execFileSync("umount", ["--lazy", disk]));
   place.env.SHEEPFOLD_HOME = `${disk}/state`;
   const free = () => statfsSync(disk).bavail * statfsSync(disk).bsize;
   return {

@@ -1,34 +1,31 @@
 // VS Code and Cursor keep their switches in SQLite files: one for the person, and one for each workspace.
 import { constants, copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { namesIn } from "../../policy/client-files.ts";
 import { parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
 import { realPath } from "../../policy/paths.ts";
+import { openSqlite, type Sqlite } from "../../store/embedded/sqlite.ts";
 import { unreadable, valueAt } from "../formats/format.ts";
-
-interface Database {
-  exec(sql: string): void;
-  all(sql: string): { key: string; text: string | null }[];
-  close(): void;
-}
 
 const SWITCHES = `SELECT key, CAST(value AS TEXT) AS text FROM ItemTable WHERE key LIKE '%.applicationUser'
   OR key IN ('mcp.enablement', 'cursor/disabledMcpServers', 'cursor/disabledGlobalMcpServers')`;
 
-/** Reads a copy, with its log of recent writes: the editor may be running, and this library's locks are not SQLite's. */
+/** Reads a copy, with its log of recent writes: opening the file itself could change it, or hold up the editor. */
 function query(file: string): JsonObject {
-  const sqlite = createRequire(import.meta.url)("node-sqlite3-wasm") as { Database: new (file: string) => Database };
   const folder = mkdtempSync(join(tmpdir(), "sheepfold-"));
-  let database: Database | undefined;
+  let database: Sqlite | undefined;
   try {
     for (const ending of ["", "-wal"].filter((it) => existsSync(file + it)))
       copyFileSync(file + ending, join(folder, `state${ending}`), constants.COPYFILE_FICLONE);
-    database = new sqlite.Database(join(folder, "state"));
-    database.exec("PRAGMA locking_mode = EXCLUSIVE; CREATE TABLE IF NOT EXISTS ItemTable (key, value)");
-    return Object.fromEntries(database.all(SWITCHES).map(({ key, text }) => [key, JSON.parse(text ?? "null") as Json]));
+    database = openSqlite(join(folder, "state"));
+    database.exec("CREATE TABLE IF NOT EXISTS file.ItemTable (key, value)");
+    return Object.fromEntries(
+      database
+        .all<{ key: string; text: string | null }>(SWITCHES)
+        .map(({ key, text }) => [key, JSON.parse(text ?? "null") as Json]),
+    );
   } catch {
     throw unreadable(file, undefined, "it says which servers are switched off, and cannot be read");
   } finally {

@@ -1,4 +1,4 @@
-// Each key is a file of its own, outside lmdb, which leaves copies of whatever it has held.
+// Each key is a file of its own, outside the database, which leaves copies of whatever it has held.
 import { randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { join } from "node:path";

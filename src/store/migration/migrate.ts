@@ -16,7 +16,7 @@ export interface Steps {
   readonly together?: <T>(write: () => T) => T;
 }
 
-/** False if another process has finished the migration meanwhile: its calls may have used up what this would write. */
+/** False if another process has finished the migration meanwhile. */
 async function apply(backend: Backend, records: Records, changes: Change[], { together = (write) => write() }: Steps) {
   for (let at = 0; at < changes.length; at += BATCH) {
     if ((await backend.records.get(FORMAT)) !== MIGRATING) return false;
@@ -27,10 +27,10 @@ async function apply(backend: Backend, records: Records, changes: Change[], { to
 
 /** INVARIANT: an old record is deleted only after what replaces it is stored, so a run that is killed can be repeated. */
 async function migrate(backend: Backend, steps: Steps): Promise<void> {
-  const format = await backend.records.update(FORMAT, (found: unknown) => {
-    checkFormat(found);
-    return isOlderFormat(found) ? MIGRATING : (found ?? FORMAT_VERSION);
-  });
+  const begun = (found: unknown) => (checkFormat(found), isOlderFormat(found) ? MIGRATING : (found ?? FORMAT_VERSION));
+  // Nearly every start has nothing to write, and so waits for no other process.
+  const isCurrent = (await backend.records.get(FORMAT)) === FORMAT_VERSION;
+  const format = isCurrent ? FORMAT_VERSION : await backend.records.update(FORMAT, begun);
   steps.first?.();
   if (format !== MIGRATING) return;
   const prefixes = new Set((await backend.records.list("")).flatMap(({ key }) => PERSON.exec(key)?.[0] ?? []));

@@ -1,6 +1,7 @@
 // What format 3 changes in one person's records. The old shapes are written down only in this folder.
 import type { Label } from "../../core/label.ts";
 import type { Records } from "../backend.ts";
+import type { StoredChat } from "../chat-states.ts";
 import type { Vault } from "../types.ts";
 import { OLD_PLACES, oldChats } from "./chats.ts";
 
@@ -15,6 +16,9 @@ async function eachOf<T>(records: Records, prefix: string, convert: (old: T) => 
   const to = (stored: unknown) => (stored === undefined ? undefined : convert(stored as T));
   return (await records.list(prefix)).flatMap(({ key, value }) => (to(value) === value ? [] : { key, to }));
 }
+
+const lastEndOf = ({ questions, allowances, endorsements }: StoredChat): number =>
+  Math.max(0, ...questions.map((it) => it.expiresAt), ...[...allowances, ...endorsements].map((it) => it.until));
 
 export async function changesTo(records: Records, vault: Vault): Promise<{ writes: Change[]; removals: Change[] }> {
   const writes = await Promise.all([
@@ -31,7 +35,7 @@ export async function changesTo(records: Records, vault: Vault): Promise<{ write
   // A run that was killed may have stored a chat's record, and deleted some of what it was made from.
   const chats = [...(await oldChats(records, vault))].map(([id, chat]): Change => ({
     key: `chat:${id}`,
-    to: (stored) => stored ?? chat,
+    to: (stored) => stored ?? { ...chat, keptUntil: lastEndOf(chat) },
   }));
   const removals = await Promise.all(OLD_PLACES.map((prefix) => eachOf(records, prefix, () => undefined)));
   return { writes: [...writes.flat(), ...chats], removals: removals.flat() };

@@ -1,10 +1,10 @@
 // lmdb maps its file into memory and trusts it, so a damaged one ends the process with a signal. This reads the file
 // with ordinary calls first. The offsets are those of the 64-bit layout in lmdb's mdb.c.
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { fstatSync, readSync } from "node:fs";
 
 const MAGIC = 0xbeefc0de;
 const PAGE = { flags: 18, lower: 20, upper: 22, body: 24 };
-const META = { magic: 24, version: 28, pageSize: 48, roots: [88, 136], lastPage: 144, transaction: 152, end: 160 };
+const META = { magic: 24, version: 28, pageSize: 48, roots: [88, 136], transaction: 152, end: 160 };
 const NODE = { flags: 4, keySize: 6, key: 8 };
 const [BRANCH, LEAF, OVERFLOW] = [1, 2, 4];
 const [IS_LARGE, IS_TREE] = [1, 2];
@@ -32,13 +32,11 @@ function newestMeta(file: number): Buffer {
   return numberAt(first, META.transaction) > numberAt(second, META.transaction) ? first : second;
 }
 
-function walk(file: number, maxPages: number): void {
+function walk(file: number): void {
   const meta = newestMeta(file);
   const [pageSize, { size }] = [meta.readUInt32LE(META.pageSize), fstatSync(file)];
   const [page, head] = [Buffer.alloc(pageSize), Buffer.alloc(PAGE.body)];
   const pages = Math.floor(size / pageSize);
-  // A sound file can end before its last page, if that was freed as soon as it was made.
-  const budget = pages <= numberAt(meta, META.lastPage) ? Infinity : maxPages;
 
   function load(number: number, into: Buffer, kinds: number): number {
     if (number < 2 || number >= pages) throw new RangeError("no such page");
@@ -48,7 +46,7 @@ function walk(file: number, maxPages: number): void {
   }
 
   const waiting = META.roots.map((at) => numberAt(meta, at));
-  for (let at = 0; at < waiting.length && at < budget; at++) {
+  for (let at = 0; at < waiting.length; at++) {
     const number = waiting[at] ?? -1;
     if (number === -1) continue;
     if (at > pages + 8) throw new RangeError("a loop");
@@ -84,25 +82,5 @@ function passes(check: () => unknown): boolean {
 /** Whether lmdb can open it. */
 export const hasSoundHeader = (file: number): boolean => passes(() => newestMeta(file));
 
-/** For a file that is in use: no transaction changes the first bytes, which say that it is lmdb's. */
-export function watchHeader(path: string) {
-  let file: number | undefined = openSync(path, "r");
-  const length = META.version + 4;
-  const [first, now] = [read(file, 0, Buffer.alloc(length)), Buffer.alloc(length)];
-  return {
-    isAsItWas: (): boolean => file !== undefined && readSync(file, now, 0, length, 0) === length && now.equals(first),
-    close(): void {
-      if (file !== undefined) closeSync(file);
-      file = undefined;
-    },
-  };
-}
-
-export const endsAtLastPage = (file: number): boolean =>
-  passes(() => {
-    const meta = newestMeta(file);
-    read(file, (numberAt(meta, META.lastPage) + 1) * meta.readUInt32LE(META.pageSize) - 1, Buffer.alloc(1));
-  });
-
-/** Whether the first `maxPages` of its trees can be followed, or all if it is cut short. No process may be writing. */
-export const hasSoundPages = (file: number, maxPages: number): boolean => passes(() => walk(file, maxPages));
+/** Whether its trees can be followed. No process may be writing. */
+export const hasSoundPages = (file: number): boolean => passes(() => walk(file));
