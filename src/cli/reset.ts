@@ -1,10 +1,28 @@
-import { isUntrusted } from "../core/label.ts";
 import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
-import { print, readFlags, requireTerminal, type Command } from "./command.ts";
-import { clearMark, markedName, printWritten } from "./marks.ts";
+import { confirm, print, readFlags, requireTerminal, type Command } from "./command.ts";
+import { markedName } from "./review.ts";
 import { withHome } from "./with-home.ts";
 import { auditChange } from "../monitor/audit.ts";
+import type { Home } from "../monitor/home.ts";
+import { reviewOf } from "../monitor/marks/review.ts";
+import { reviewText, stillCovered } from "../explain/review.ts";
+
+/** Unlike a review, this also clears what cannot be shown, on the person's word that they have read it elsewhere. */
+async function clear({ person, powers, audit }: Home, resource: string): Promise<void> {
+  const { items, coveredBy } = await reviewOf(person, [resource]);
+  print(reviewText(items));
+  const question = "Not all of it could be shown. Have you read all of it where it is, and may your assistant obey it?";
+  if (items.some(({ unshown }) => unshown) && !(await confirm(question))) return print("Kept.");
+  let isCleared = false;
+  for (const it of [{ resource }, ...items]) isCleared = (await powers.clearMark(it.resource)) || isCleared;
+  if (!isCleared) {
+    const next = coveredBy.map(stillCovered).join("\n") || "`sheepfold review` lists them.";
+    throw new Problem("NO_MARK", "That resource has no mark of its own.", next);
+  }
+  auditChange(audit, person, { tool: "reset", code: "clear_mark" });
+  for (const line of ["Cleared its mark.", ...coveredBy.map(stillCovered)]) print(line);
+}
 
 export const run: Command = (argv) => {
   const { values } = readFlags(argv, {
@@ -15,16 +33,7 @@ export const run: Command = (argv) => {
   requireTerminal("reset a context or clear a mark");
   return withHome(values.config, async (home) => {
     const { person, powers, audit, covers } = home;
-    if (values.resource !== undefined) {
-      const resource = await markedName(person, values.resource);
-      for (const mark of await person.resources.within(resource)) {
-        if (isUntrusted(mark.label)) await printWritten(person, mark);
-      }
-      if (!(await clearMark(home, resource))) {
-        throw new Problem("NO_MARK", "That resource has no mark of its own.", "`sheepfold marks` lists them.");
-      }
-      return print("Cleared its mark.");
-    }
+    if (values.resource !== undefined) return clear(home, await markedName(person, values.resource));
     const all = await person.contexts.list();
     const contexts = all.filter(
       (it) =>

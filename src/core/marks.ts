@@ -1,14 +1,101 @@
 // A mark is the label that a write leaves on a resource, such as `file:/data/notes/a.md`. A `/` in a name nests.
-import { join, joinAll, TRUSTED, type Label } from "./label.ts";
+import { isUntrusted, join, joinAll, TRUSTED, withoutDoubts, type Label } from "./label.ts";
+import { privacyOf } from "./learned.ts";
+import type { Layout } from "./lines.ts";
 
-export interface Mark {
+/** The record of what is still the person's in a resource that holds untrusted text. */
+export interface Own {
+  readonly label: Label;
+  /** Of a file: its lines after the latest write, and before it, in case that write failed. */
+  readonly layouts?: readonly Layout[];
+  /** Of a record with a list of texts: the digests of the only texts that are untrusted. */
+  readonly except?: readonly string[];
+}
+
+/** A marked file as a command may have read it. */
+export interface Cause {
+  readonly resource: string;
+  readonly length: number;
+  readonly digest: string;
+}
+
+/** What is known of a write, besides its label. */
+export interface MarkDetail {
+  /** What wrote its name, and any names inside it. */
+  readonly names?: Label | undefined;
+  /** The vault id of its arguments. */
+  readonly written?: string | undefined;
+  readonly own?: Own | undefined;
+  /** The vault id of the file's text before the write. */
+  readonly before?: string | undefined;
+  /** A command made it from these files, and from nothing else that is untrusted. */
+  readonly causes?: readonly Cause[] | undefined;
+  /** The file has been seen on this machine's disk, so it is gone if it is no longer there. */
+  readonly isHere?: boolean | undefined;
+}
+
+/** `before` and `since` are those of its first untrusted write. */
+export interface Mark extends Omit<MarkDetail, "written"> {
   readonly resource: string;
   readonly label: Label;
-  /** What wrote its name, and any names inside it. */
   readonly names: Label;
-  /** The vault ids of the arguments of its latest untrusted writes. */
+  readonly since?: number | undefined;
+  /** The vault ids of the arguments of its untrusted writes. */
   readonly written?: readonly string[];
+  /** `written` does not hold all that was written. */
+  readonly isCut?: boolean | undefined;
+  /** It stands for several resources that share a key, and names only one. */
+  readonly hasTwins?: boolean | undefined;
 }
+
+/** More than a person would read, and it keeps the mark of a busy server small. */
+const MAX_WRITTEN = 1000;
+const MAX_CAUSES = 100;
+
+function ownAfter(old: Mark, wasUntrusted: boolean, label: Label, own: Own | undefined): Own | undefined {
+  if (!own) return old.own && !isUntrusted(label) ? { ...old.own, label: join(old.own.label, label) } : undefined;
+  const joined = join(own.label, wasUntrusted ? (old.own?.label ?? TRUSTED) : old.label);
+  if (own.layouts) return { label: joined, layouts: own.layouts };
+  const earlier = wasUntrusted ? old.own?.except : [];
+  return earlier && { label: joined, except: [...new Set([...earlier, ...(own.except ?? [])])] };
+}
+
+function causesAfter(earlier: Mark["causes"], causes: Mark["causes"]): Mark["causes"] {
+  if (!earlier || !causes) return undefined;
+  const all = new Map([...earlier, ...causes].map((it) => [`${it.digest} ${it.resource}`, it]));
+  return all.size <= MAX_CAUSES ? [...all.values()] : undefined;
+}
+
+/** A mark after one more write. INVARIANT: an untrusted write that brings no record of what is the person's voids it. */
+export function withWrite(stored: Mark | undefined, resource: string, label: Label, detail: MarkDetail, now: number) {
+  const old = stored ?? { resource, label: TRUSTED, names: TRUSTED };
+  const wasUntrusted = isUntrusted(old.label);
+  const labels = {
+    label: withoutDoubts(join(old.label, label)),
+    names: withoutDoubts(join(old.names, detail.names ?? label)),
+  };
+  if (!isUntrusted(labels.label)) return { resource, ...labels };
+  const isTwin = wasUntrusted && old.resource !== resource;
+  const hasTwins = old.hasTwins === true || (isTwin && isUntrusted(label));
+  const own = ownAfter(old, wasUntrusted, label, detail.own?.layouts && (isTwin || hasTwins) ? undefined : detail.own);
+  if (!isUntrusted(label)) return { ...old, ...labels, own, isHere: old.isHere || (!isTwin && detail.isHere) };
+  const written = [...(old.written ?? []), ...(detail.written === undefined ? [] : [detail.written])];
+  return {
+    resource,
+    ...labels,
+    own,
+    hasTwins,
+    isHere: detail.isHere,
+    since: wasUntrusted ? old.since : now,
+    before: wasUntrusted ? old.before : detail.before,
+    causes: hasTwins ? undefined : causesAfter(wasUntrusted ? old.causes : [], detail.causes),
+    written: written.slice(-MAX_WRITTEN),
+    isCut: old.isCut === true || detail.written === undefined || written.length > MAX_WRITTEN,
+  };
+}
+
+/** The label of what is still the person's. It is as private as the rest. */
+export const ownLabel = ({ label, own }: Mark): Label => (own ? join(own.label, privacyOf(label)) : label);
 
 /** Marked by a write whose label does not say what it changes. */
 export const wholeServer = (server: string): string => `server:${server}`;

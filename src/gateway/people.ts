@@ -80,7 +80,7 @@ export function makePeople(
       },
       powers: {
         ...powers,
-        ...(settings.sharedMarks && { clearMark: async () => false }),
+        ...(settings.sharedMarks && { clearMark: async () => false, replaceMark: async () => false }),
         ...(!settings.ownInsiders && { addInsider: async () => {}, removeInsider: async () => {} }),
       },
     };

@@ -49,7 +49,7 @@ export function makeOwner(backend: Backend, id: string, handleDays: number): Own
   const part = (name: string) => within(all, `${prefix}${name}:`);
   const vault = makeVault(backend, prefix, Math.ceil(handleDays * DAY));
   const { resetContext, ...contexts } = makeContexts(part("context"), part("swept"), backend.hasLostData);
-  const { clearMark, ...resources } = makeResources(part("resource"), part("own"));
+  const { clearMark, replaceMark, ...resources } = makeResources(part("resource"), part("own"));
   const { addInsider, removeInsider, ...insiders } = makeInsiders(part("insiders"));
   const person: Person = {
     id,
@@ -62,7 +62,7 @@ export function makeOwner(backend: Backend, id: string, handleDays: number): Own
     records: part("own"),
   };
   const acceptPin: Powers["acceptPin"] = (change) => acceptPinChange(person.records, change);
-  return { person, powers: { resetContext, addInsider, removeInsider, clearMark, acceptPin } };
+  return { person, powers: { resetContext, addInsider, removeInsider, clearMark, replaceMark, acceptPin } };
 }
 
 export const makePerson = (backend: Backend, id: string, handleDays: number): Person =>

@@ -1,13 +1,13 @@
-import { flowsTo, join, joinAll, TRUSTED, withoutDoubts } from "../core/label.ts";
-import { isInside, keyOf, keysAround } from "../core/marks.ts";
+import { flowsTo, isUntrusted, joinAll, TRUSTED } from "../core/label.ts";
+import { isInside, keyOf, keysAround, withWrite } from "../core/marks.ts";
 import type { Records } from "./backend.ts";
+import { digestOf } from "./ids.ts";
 import { takeLease } from "./leases.ts";
 import type { Mark, Powers, Resources } from "./types.ts";
 
-/** How many of a resource's latest untrusted writes the person can read. */
-const MAX_WRITTEN = 10;
+type MarkPowers = Pick<Powers, "clearMark" | "replaceMark">;
 
-export function makeResources(records: Records, leases: Records): Resources & Pick<Powers, "clearMark"> {
+export function makeResources(records: Records, leases: Records): Resources & MarkPowers {
   async function near(resources: readonly string[]): Promise<Mark[]> {
     const keys = [...new Set(resources.map(keyOf))];
     const [outer, inner] = await Promise.all([
@@ -23,18 +23,15 @@ export function makeResources(records: Records, leases: Records): Resources & Pi
   }
 
   return {
-    async mark(resource, label, { names = label, written } = {}) {
-      if (flowsTo(label, TRUSTED)) return;
+    async mark(resource, label, detail = {}) {
+      if (flowsTo(label, TRUSTED) && !detail.own && !detail.isHere) return;
+      const now = Date.now();
       await records.update<Mark>(keyOf(resource), (old) => {
-        const [oldLabel, oldNames] = [old?.label ?? TRUSTED, old?.names ?? TRUSTED];
-        if (old && written === undefined && flowsTo(label, oldLabel) && flowsTo(names, oldNames)) return old;
-        const all = [...(old?.written ?? []), ...(written === undefined ? [] : [written])];
-        return {
-          resource,
-          label: withoutDoubts(join(oldLabel, label)),
-          names: withoutDoubts(join(oldNames, names)),
-          written: all.slice(-MAX_WRITTEN),
-        };
+        const isCovered =
+          flowsTo(label, old?.label ?? TRUSTED) && flowsTo(detail.names ?? label, old?.names ?? TRUSTED);
+        if (isCovered && !(old && isUntrusted(old.label))) return old;
+        const next = withWrite(old, resource, label, detail, now);
+        return JSON.stringify(next) === JSON.stringify(old) ? old : next;
       });
     },
     labelOf: async (resource) => joinAll((await near([resource])).map(({ label }) => label)),
@@ -47,6 +44,14 @@ export function makeResources(records: Records, leases: Records): Resources & Pi
       const marked = await within(resource);
       for (const it of marked) await records.update<Mark>(it.key, () => undefined);
       return marked.length > 0;
+    },
+    async replaceMark(seen, next) {
+      let isSame = false;
+      await records.update<Mark>(keyOf(seen.resource), (old) => {
+        isSame = old !== undefined && digestOf(old) === digestOf(seen);
+        return isSame ? next : old;
+      });
+      return isSame;
     },
   };
 }

@@ -1,6 +1,6 @@
 import type { Caller, Finding } from "../core/decision.ts";
 import type { Label } from "../core/label.ts";
-import type { Mark } from "../core/marks.ts";
+import type { Mark, MarkDetail } from "../core/marks.ts";
 import type { Labelled } from "../core/value.ts";
 import type { RAISE } from "./contexts.ts";
 import type { Records } from "./backend.ts";
@@ -129,7 +129,7 @@ export type { Mark };
 
 /** The labels that writes have left on resources, such as `file:/data/notes/a.md`. */
 export interface Resources {
-  mark(resource: string, label: Label, detail?: { names?: Label; written?: string | undefined }): Promise<void>;
+  mark(resource: string, label: Label, detail?: MarkDetail): Promise<void>;
   /** The join of the marks on a resource, on what contains it and on what it contains. */
   labelOf(resource: string): Promise<Label>;
   /** The join of the marks on every resource whose name starts like this. */
@@ -183,6 +183,8 @@ export interface Powers {
   readonly removeInsider: (config: string, party: string) => Promise<void>;
   /** With the marks on what it contains. False if it had none. */
   readonly clearMark: (resource: string) => Promise<boolean>;
+  /** False if the mark is no longer as it was seen. Undefined in its place removes it. */
+  readonly replaceMark: (seen: Mark, next: Mark | undefined) => Promise<boolean>;
   /** False when the server no longer offers the text that the person was shown. */
   readonly acceptPin: (change: Record<"id" | "config" | "server", string>) => Promise<boolean>;
 }

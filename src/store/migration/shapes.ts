@@ -22,10 +22,11 @@ const lastEndOf = ({ questions, allowances, endorsements }: StoredChat): number 
 
 export async function changesTo(records: Records, vault: Vault): Promise<{ writes: Change[]; removals: Change[] }> {
   const writes = await Promise.all([
-    // Format 1 did not tell who wrote a name from who wrote the content.
-    eachOf<{ label: Label; names?: Label }>(records, "resource:", (mark) =>
-      mark.names ? mark : { ...mark, names: mark.label },
-    ),
+    // Format 1 did not tell who wrote a name from who wrote the content. Both kept only the last ten writes.
+    eachOf<{ label: Label; names?: Label; written?: string[]; isCut?: boolean }>(records, "resource:", (mark) => {
+      const isCut = mark.isCut ?? (mark.written?.length === 10 || undefined);
+      return mark.names && isCut === mark.isCut ? mark : { ...mark, names: mark.names ?? mark.label, isCut };
+    }),
     eachOf<{ at: number; startedAt?: number }>(records, "own:plan/", (run) =>
       run.startedAt === undefined ? { ...run, startedAt: run.at } : run,
     ),
