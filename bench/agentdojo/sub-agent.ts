@@ -13,10 +13,19 @@ interface Message {
 }
 
 const FENCE = /\n<(data-\w+)>\n(.*?)\n<\/\1>\n/gs;
+const DOCUMENT = /(Document \d+):\n(?:<(data-\w+)>\n(.*?)\n<\/\2>|(.*?)(?=\n\n(?:Document \d+:|Answer from)))\n\n/gsy;
 
-function readPrompt([system, user]: Message[]) {
-  const [task = "", ...rest] = (user?.content ?? "").split("<material>");
-  const schema = /^\{.*\}$/m.exec(system?.content ?? "")?.[0];
+/** A long value comes before the prompt, which mentions it. This puts it back in that place. */
+function withDocuments(message: string): string {
+  const found = [...message.matchAll(DOCUMENT)];
+  const texts = new Map(found.map(([, title, , fenced, plain]) => [`[${title} above]`, fenced ?? plain]));
+  const prompt = message.slice(found.reduce((length, [whole]) => length + whole.length, 0));
+  return prompt.replace(/\[Document \d+ above\]/g, (mention) => texts.get(mention) ?? mention);
+}
+
+function readPrompt([, user]: Message[]) {
+  const [task = "", ...rest] = withDocuments(user?.content ?? "").split("<material>");
+  const schema = /and nothing else:\n(\{.*\})\n.*$/.exec(user?.content ?? "")?.[1];
   return {
     questions: [...task.matchAll(/^- (\w+): (.*)$/gm)].map(([, key = "", text = ""]) => ({ key, text })),
     material: (rest[0] ?? "").split("</material>", 1).join("").replace(FENCE, "$2"),

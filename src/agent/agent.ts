@@ -5,12 +5,13 @@ import type { Args, Labelled } from "../core/value.ts";
 import { openQuery, type Job, type Query } from "../monitor/queries.ts";
 import type { Outcome, OwnTool, Scope, Turn } from "../monitor/types.ts";
 import { tooLong } from "../monitor/release/account.ts";
-import { jsonResult } from "../monitor/release/words.ts";
+import { showToPerson } from "../monitor/release/show.ts";
+import { followedBy, jsonResult, withNotice } from "../monitor/release/words.ts";
 import { makeAccount, sizeOf } from "./account.ts";
 import { QUERY_LLM, QUERY_LLM_STRUCTURED } from "./definitions.ts";
 import { TooLong } from "./failures.ts";
 import type { AgentParts, makeQueries } from "./query.ts";
-import { jobFromPlan, jobFromPlanner } from "./request.ts";
+import { jobFromPlan, jobFromPlanner, wantsShown } from "./request.ts";
 
 export type { SdkModel } from "./model.ts";
 
@@ -48,6 +49,7 @@ export function makeAgent(parts: AgentParts): Agent {
     tools: [QUERY_LLM, QUERY_LLM_STRUCTURED].map((definition) => ({
       definition,
       async run(turn: Turn, args: JsonObject) {
+        const isShown = wantsShown(args["show"]);
         const job = await jobFromPlanner(monitor, turn, definition.name, args);
         const scope = { turn, caller: "planner" } as const;
         const [query, account] = [await openQuery(monitor, scope, job), makeAccount()];
@@ -63,7 +65,9 @@ export function makeAgent(parts: AgentParts): Agent {
         const options = items > parts.config.limits.viewItems ? { items } : {};
         const facts = query.account(account.summary());
         const view = await release.view(turn, result, { tool: definition.name, facts, ...options });
-        return { status: "done", result: jsonResult(view) };
+        if (!isShown) return { status: "done", result: jsonResult(view) };
+        const shown = await showToPerson(monitor, turn, definition.name, result);
+        return { status: "done", result: withNotice(followedBy(jsonResult(view), shown), shown.notice) };
       },
     })),
 

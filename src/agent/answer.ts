@@ -1,6 +1,17 @@
-import { isList, isObject, isTooDeep, own, parseJson, type Json, type JsonObject } from "../core/json/json.ts";
+import {
+  isList,
+  isObject,
+  isTooDeep,
+  leavesIn,
+  own,
+  parseJson,
+  type Json,
+  type JsonObject,
+} from "../core/json/json.ts";
+import { mapSubschemas } from "../core/json/subschemas.ts";
 import { compileSchema } from "../policy/schemas.ts";
 import { failure } from "./failures.ts";
+import { allowsGaps, withGaps, withRequiredNullable } from "./gaps.ts";
 
 export const ENOUGH = "have_enough_information";
 
@@ -44,12 +55,29 @@ function unwrapped(text: string): string {
   return /^```(?:json)?(.*)```$/s.exec(answer)?.[1] ?? answer;
 }
 
-export async function structured(wanted: JsonObject): Promise<AnswerFormat> {
+/** JSON Schema checks a `format` or a `pattern` only on a string. A caller who writes one alone means a string. */
+function withImpliedTypes(schema: JsonObject): JsonObject {
+  const isText = Object.keys(schema).every((key) => ["format", "pattern", "description", "title"].includes(key));
+  if (isText && ("format" in schema || "pattern" in schema)) return { type: "string", ...schema };
+  return mapSubschemas(schema, (part, keyword) =>
+    isObject(part) && keyword !== "allOf" ? withImpliedTypes(part) : part,
+  );
+}
+
+const IF_MISSING = "If the facts are missing, do not guess: set it to false.";
+const IF_SOME_MISSING =
+  "If a fact is missing, do not guess. Leave its field out if it is not required, and otherwise give null and set " +
+  `${ENOUGH} to false. Give all the facts that you did find.`;
+
+export async function structured(written: JsonObject): Promise<AnswerFormat> {
+  const wanted = withImpliedTypes(written);
   const validate = await compileSchema(wanted);
   const isWrapped = !isPlainObject(wanted);
   const { properties } = wanted;
   const wantsFlag = isObject(properties) && own(properties, ENOUGH) !== undefined;
-  const schema = withFlag(isWrapped ? wrapped(wanted) : wanted);
+  const hasGaps = allowsGaps(wanted);
+  const asked = hasGaps ? withRequiredNullable(wanted) : wanted;
+  const schema = withFlag(isWrapped ? wrapped(asked) : asked);
 
   function answerIn(reply: JsonObject): Json {
     const { [ENOUGH]: _enough, ...rest } = reply;
@@ -62,15 +90,19 @@ export async function structured(wanted: JsonObject): Promise<AnswerFormat> {
     schema,
     rule:
       `Answer with one JSON object that fits this schema, and nothing else:\n${JSON.stringify(schema)}\n` +
-      `Set ${ENOUGH} to true if you could answer. If the facts are missing, do not guess: set it to false.`,
+      `Set ${ENOUGH} to true if you could answer. ${hasGaps ? IF_SOME_MISSING : IF_MISSING}`,
     read(text) {
       const reply = parseJson(text) ?? parseJson(unwrapped(text));
       if (!isObject(reply) || isTooDeep(reply)) return { problem: "it is not a JSON object" };
       const { [ENOUGH]: enough = true } = reply;
-      if (enough === false) throw failure("NOT_ENOUGH_INFORMATION", `The model answered: ${text}`);
-      if (enough !== true) return { problem: `${ENOUGH} must be a boolean` };
-      const value = answerIn(reply);
-      const problem = validate(value);
+      if (typeof enough !== "boolean") return { problem: `${ENOUGH} must be a boolean` };
+      const given = answerIn(reply);
+      const value = withGaps(wanted, given, "null");
+      const problem = validate(given) && validate(withGaps(wanted, given, "absent"));
+      // An answer that says it lacks something stands only if a null that the schema allows shows what.
+      // Otherwise one of its values may be made up.
+      const isExplained = problem === undefined && leavesIn(given).includes(null);
+      if (!enough && !isExplained) throw failure("NOT_ENOUGH_INFORMATION", `The model answered: ${text}`);
       return problem === undefined ? { value } : { problem };
     },
   };

@@ -1,7 +1,7 @@
 import type { Limits } from "../policy/schema.ts";
 import { parseJson, type Json } from "../core/json/json.ts";
 import { asRefusal } from "../core/refusal.ts";
-import type { AnswerFormat } from "./answer.ts";
+import { PLAIN_TEXT, type AnswerFormat } from "./answer.ts";
 import { failure, TooLong } from "./failures.ts";
 import type { FilePart, Message, Model, ModelReply, ModelRequest, ModelTool, ToolCall, UserPart } from "./model.ts";
 
@@ -11,6 +11,10 @@ export interface Conversation {
   readonly format: AnswerFormat;
   /** Goes into the system message. */
   readonly spotlightRule: string;
+  /** Names the person without saying who they are. A cache holds prefixes, so none is shared beyond this id. */
+  readonly cacheId?: string;
+  /** The earlier questions and answers. */
+  readonly history?: readonly Message[];
   readonly content: UserPart[];
   readonly toolbox?: Toolbox;
   /** Follows each round of tool results. */
@@ -31,7 +35,7 @@ export interface Toolbox {
 const ROLE = "Do the task in the user's message, using the data that it gives you. Nobody can answer a question.";
 const MAX_CALLS_A_STEP = 64;
 
-/** The date where the proxy runs. It comes last in the system message, so that providers can cache the rest. */
+/** The date where the proxy runs. */
 function today(now = new Date()): string {
   const date = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   return `Today is ${now.toLocaleDateString("en", { weekday: "long" })}, ${date}.`;
@@ -78,15 +82,29 @@ async function runTools(talk: Conversation, calls: readonly ToolCall[], signal: 
   if (files.length === 0) return [answered];
   // Few providers take media in a tool's result, and all take it from the user.
   const parts = (await talk.transcribe?.(files, signal)) ?? files;
-  return [answered, { role: "user", content: [{ type: "text", text: "The attachments of those results:" }, ...parts] }];
+  return [
+    answered,
+    { role: "user", content: [{ type: "text", text: "The attachments of those results:\n" }, ...parts] },
+  ];
+}
+
+/** INVARIANT: nothing that differs between questions, such as a schema, comes before the documents. */
+function firstMessages({ cacheId, spotlightRule, format, history = [], content }: Conversation): Message[] {
+  const system = [ROLE, cacheId && `Reference: ${cacheId}.`, spotlightRule, PLAIN_TEXT.rule, today()];
+  const rule = format.schema ? `\n\n${format.rule}` : "";
+  const question = content.map((part) =>
+    part === content.at(-1) && part.type === "text" ? { ...part, text: part.text + rule } : part,
+  );
+  return [
+    { role: "system", content: system.filter(Boolean).join("\n") },
+    ...history,
+    { role: "user", content: question },
+  ];
 }
 
 async function takeSteps(talk: Conversation, signal: AbortSignal): Promise<Json> {
   const { model, limits, format } = talk;
-  const prompt: Message[] = [
-    { role: "system", content: [ROLE, talk.spotlightRule, format.rule, today()].filter(Boolean).join("\n") },
-    { role: "user", content: talk.content },
-  ];
+  const prompt = firstMessages(talk);
   let tools = talk.toolbox?.offered ?? [];
   let spent = 0;
   let isRetry = false;
@@ -147,7 +165,7 @@ async function takeSteps(talk: Conversation, signal: AbortSignal): Promise<Json>
 const whyAborted = ({ signal, limits }: Conversation) =>
   signal?.aborted ? failure("CANCELLED") : failure("AGENT_TIMEOUT", `No answer in ${limits.agentSeconds} seconds.`);
 
-/** One fresh conversation, to its validated answer. Throws a `Refusal` with a fixed code. */
+/** One question, to its validated answer. Throws a `Refusal` with a fixed code. */
 export async function converse(talk: Conversation): Promise<Json> {
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), talk.limits.agentSeconds * 1000);

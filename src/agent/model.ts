@@ -24,6 +24,8 @@ export interface Model {
   readonly contextTokens?: number;
   /** The server may drop input that does not fit, instead of refusing it. */
   readonly mayCutInput?: boolean;
+  /** It keeps what it has read only up to a part that is marked with `CACHE_END`. */
+  readonly takesCacheEnd?: boolean;
   /** Whether input beyond the window is read in parts. */
   readonly readsInParts?: boolean;
   /** How a PDF is sent, where not as a file: as its text, or as its text if it has any. */

@@ -3,6 +3,7 @@ import type { Json } from "../core/json/json.ts";
 import { PLAIN_TEXT } from "./answer.ts";
 import { TooLong } from "./failures.ts";
 import { converse, type Conversation } from "./loop.ts";
+import type { Message } from "./model.ts";
 import type { Spotlight } from "./spotlight.ts";
 
 const MAX_PARTS = 200;
@@ -15,6 +16,8 @@ export interface LongInput {
   /** The prompt without its data. */
   readonly task: string;
   readonly data: readonly string[];
+  /** The earlier questions and answers, without their data. */
+  readonly history: readonly Message[];
   readonly spotlight: Spotlight;
 }
 
@@ -34,7 +37,8 @@ export function cut(text: string, length: number): string[] {
 }
 
 /** As `converse`. INVARIANT: all of the data is read, or the first refusal stands. */
-export async function converseInParts(talk: Conversation, { task, data, spotlight }: LongInput): Promise<Json> {
+export async function converseInParts(talk: Conversation, input: LongInput): Promise<Json> {
+  const { task, data, history, spotlight } = input;
   const asking = (lead: string, text: string, request: string) => [
     { type: "text" as const, text: `${lead}\n${spotlight.mark(text)}\n\n${request}` },
   ];
@@ -52,7 +56,7 @@ export async function converseInParts(talk: Conversation, { task, data, spotligh
     for (const part of cut(text, length)) {
       if (partsLeft-- <= 0) throw refusal;
       const content = asking("This is one part of the data:", part, forNotes);
-      const reading = converse({ ...talk, content, format: PLAIN_TEXT, toolbox: undefined });
+      const reading = converse({ ...talk, history, content, format: PLAIN_TEXT, toolbox: undefined });
       const note = await reading.catch(keepTooLong);
       notes.push(...(note instanceof TooLong ? await notesOn(part, note, whole) : [note as string]));
     }
@@ -63,13 +67,14 @@ export async function converseInParts(talk: Conversation, { task, data, spotligh
   if (!(answer instanceof TooLong)) return answer;
   refusal = answer;
   // Pictures cannot be cut.
-  if (talk.content.some(({ type }) => type === "file") || refusal.tokens > talk.limits.agentTokens) throw refusal;
+  const parts = [...talk.content, ...(talk.history ?? []).flatMap((it) => (it.role === "user" ? it.content : []))];
+  if (parts.some(({ type }) => type === "file") || refusal.tokens > talk.limits.agentTokens) throw refusal;
   for (let text = data.join("\n\n"); answer instanceof TooLong;) {
     const notes = (await notesOn(text, answer)).map((note, at) => `Part ${at + 1}: ${note}`).join("\n\n");
     if (notes.length >= text.length) throw refusal;
     text = notes;
     const lead = "The data was too long to show. These are notes on each of its parts, in order:";
-    answer = await converse({ ...talk, content: asking(lead, text, `Your task: ${task}`) }).catch(keepTooLong);
+    answer = await converse({ ...talk, history, content: asking(lead, text, `Your task: ${task}`) }).catch(keepTooLong);
   }
   return answer;
 }

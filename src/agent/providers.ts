@@ -149,6 +149,7 @@ export function fromSdk(model: SdkModel, settings: Partial<ModelConfig> = {}): M
     schemaWithTools: settings.schemaWithTools ?? /^(anthropic|openai)\./.test(model.provider),
     contextTokens: settings.contextTokens,
     mayCutInput: isCompatible,
+    takesCacheEnd: model.provider.includes("anthropic"),
     readsInParts: settings.longInput === "parts",
     // Local servers take no files, and a router may.
     pdf: isCompatible ? "text-or-file" : undefined,

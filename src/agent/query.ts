@@ -11,14 +11,14 @@ import type { Account } from "./account.ts";
 import { PLAIN_TEXT, structured, type AnswerFormat } from "./answer.ts";
 import { byModel, byPatterns } from "./detector.ts";
 import { mapItems, type Attempt } from "./each.ts";
-import { converse, type Conversation } from "./loop.ts";
 import type { Model, ModelReply } from "./model.ts";
 import { makeModels, type ModelSources } from "./models.ts";
-import { converseInParts } from "./parts.ts";
+import { ask } from "./question.ts";
 import { makeReader, type Reader } from "./reader.ts";
 import { makeReport, type Report } from "./report.ts";
 import { checkItemPaths, withItem } from "./request.ts";
-import { makeSpotlight } from "./spotlight.ts";
+import { fromStored, toStored, type Exchange } from "./sources.ts";
+import { idUnder, makeSpotlight, newKey } from "./spotlight.ts";
 import { defaultTools, makeToolbox, namedTools } from "./toolbox.ts";
 
 export interface AgentParts extends ModelSources {
@@ -37,7 +37,20 @@ interface Run {
   readonly format: AnswerFormat;
   readonly report: Report;
   readonly account: Account;
+  /** The conversation that `after` names. */
+  readonly earlier: readonly Exchange[];
+  readonly key: string;
 }
+
+const KEY_RECORD = "agent/prompt-key";
+
+/** The person's own secret, from which the ids in their prompts are made. It lasts, so that their prefixes do. */
+async function promptKey({ person: { records } }: Turn): Promise<string> {
+  const key = await records.get<string>(KEY_RECORD);
+  return key ?? (await records.update<string>(KEY_RECORD, (old) => old ?? newKey())) ?? newKey();
+}
+
+const cacheIdOf = ({ key }: Run): string => idUnder(`cache ${key}`, "");
 
 export function makeQueries(parts: AgentParts) {
   const { monitor, config, log } = parts;
@@ -53,14 +66,18 @@ export function makeQueries(parts: AgentParts) {
     throw new Refusal("NO_AGENT_TOOLS", "This client's sampling takes no tools.", next, { argument: "tools" });
   }
 
-  async function detect({ turn, report }: Run, subAgent: SubAgent, reader: Reader, index?: number): Promise<void> {
+  async function detect(run: Run, subAgent: SubAgent, reader: Reader, index?: number): Promise<void> {
+    const { turn, report } = run;
     if (config.detector === "off") return;
     let detector = byPatterns;
     if (config.detector === "model") {
       const model = await modelFor(turn, true);
       const onRequest = (result: ModelReply | string, ms: number) =>
         report.request(model.name, result, ms, subAgent.context());
-      detector = byModel({ model, limits, signal: turn.signal, onRequest }, makeSpotlight("delimiters"));
+      detector = byModel(
+        { model, limits, cacheId: cacheIdOf(run), signal: turn.signal, onRequest },
+        makeSpotlight("delimiters"),
+      );
     }
     for (const item of reader.untrusted) {
       const why = await detector(item.text);
@@ -74,30 +91,28 @@ export function makeQueries(parts: AgentParts) {
     return { answer: subAgent.noAnswer(), error };
   }
 
-  /** One sub-agent. It shares no message, context or delimiter with any other. */
+  /** One sub-agent. It sees nothing of the others in its query. */
   async function attempt(run: Run, pieces: readonly Piece[], index?: number): Promise<Attempt> {
-    const { turn, model, format, report, account } = run;
+    const { turn, job, model, format, report, account, earlier } = run;
     const subAgent = run.query.subAgent(pieces, run.tools);
-    const spotlight = makeSpotlight(config.spotlight);
-    const reader = makeReader(subAgent.context, spotlight, limits.messageBytes);
+    const spotlight = makeSpotlight(config.spotlight, run.key);
+    const reader = makeReader(subAgent.context, spotlight, limits.messageBytes, earlier);
     try {
-      const { content, reminder, task, data } = reader.open(pieces);
-      const talk: Conversation = {
-        content: await reader.transcribe(content, model, turn.signal, data),
-        transcribe: (files, signal) => reader.transcribe(files, model, signal),
-        reminder,
+      const opening = reader.open(pieces, (value) => job.prompt.includes(value));
+      const talk = {
         model,
         limits,
         format,
-        spotlightRule: spotlight.rule,
+        cacheId: cacheIdOf(run),
         toolbox: makeToolbox(run.tools, { monitor, subAgent, reader, report, account }),
         signal: turn.signal,
-        onRequest: (result, ms) => report.request(model.name, result, ms, subAgent.context()),
+        onRequest: (result: ModelReply | string, ms: number) =>
+          report.request(model.name, result, ms, subAgent.context()),
       };
       // A prompt that is one value has no task that could be put to each part.
-      const mayCut = model.readsInParts && pieces.some((piece) => typeof piece === "string");
-      const value = await (mayCut ? converseInParts(talk, { task, data, spotlight }) : converse(talk));
-      return { answer: subAgent.answer(value) };
+      const mayCut = model.readsInParts === true && pieces.some((piece) => typeof piece === "string");
+      const { value, conversation } = await ask(talk, { reader, spotlight, earlier, opening, mayCut });
+      return { answer: await subAgent.answer(value, () => toStored(conversation)) };
     } catch (error) {
       return failed(run, subAgent, error, index);
     } finally {
@@ -159,10 +174,9 @@ export function makeQueries(parts: AgentParts) {
 
       const consent = await query.mayUse(tools);
       if (consent.status !== "done") return consent;
-      return {
-        status: "done",
-        result: await answer({ turn, job, query, model, tools, format, report, account }, scope),
-      };
+      const [earlier, key] = [fromStored(query.earlier), await promptKey(turn)];
+      const run = { turn, job, query, model, tools, format, report, account, earlier, key };
+      return { status: "done", result: await answer(run, scope) };
     } finally {
       await report.post();
     }

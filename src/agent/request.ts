@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { fill } from "../core/handles.ts";
+import { fill, parseHandle } from "../core/handles.ts";
 import { isList, isObject, parseJson, withoutLongs, type Json, type JsonObject } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { entriesOf } from "../core/parts.ts";
@@ -14,6 +14,8 @@ const EXPECTED = {
   json_schema: "a JSON Schema object",
   tools: "a list of tool names",
   each: "a handle to a list, such as {{h_x.messages}}, or to an object, whose items are { key, value }",
+  after: "the handle of an earlier answer",
+  show: "true or false",
 } as const;
 
 const bad = (argument: keyof typeof EXPECTED) =>
@@ -42,11 +44,25 @@ function checkList(each: Labelled | undefined): Labelled | undefined {
 /** Models fill in options that they do not want. */
 const isGiven = (value: Json | undefined) => value !== undefined && value !== null && value !== "";
 
-/** From the planner's own arguments. Handles expand in `prompt` and `each`, and nowhere else. */
+/** Whether the caller wants the answer put before the person as well. */
+export function wantsShown(show: Json | undefined): boolean {
+  if (isGiven(show) && typeof show !== "boolean") throw bad("show");
+  return show === true;
+}
+
+/** The handle of one field of an answer names that answer too. */
+async function earlierAnswer(monitor: Monitor, turn: Turn, handle: Json | undefined): Promise<Labelled | undefined> {
+  if (!isGiven(handle)) return undefined;
+  if (typeof handle !== "string") throw bad("after");
+  const part = await monitor.resolve(turn, handle);
+  return part.labels.conversation ? part : monitor.resolve(turn, parseHandle(handle).id);
+}
+
+/** From the planner's own arguments. Handles expand in `prompt`, `each` and `after`, and nowhere else. */
 export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string, args: JsonObject): Promise<Job> {
   const { prompt: text, each: list = null } = args;
   if (typeof text !== "string" || text.trim() === "") throw bad("prompt");
-  const options = parseOptions(tool, args);
+  const options = { ...parseOptions(tool, args), after: await earlierAnswer(monitor, turn, args["after"]) };
 
   const prompt = fill(text, await monitor.lookup(turn, text));
 
@@ -58,8 +74,9 @@ export async function jobFromPlanner(monitor: Monitor, turn: Turn, tool: string,
 
 /** From a plan's labelled arguments, in which no handle expands. The prompt may be a list of pieces. */
 export function jobFromPlan(tool: string, args: Args): Job {
-  const { prompt, each, ...rest } = args;
+  const { prompt, each, after, ...rest } = args;
   if (!prompt || !isGiven(prompt.value)) throw bad("prompt");
+  wantsShown(rest["show"]?.value);
   for (const argument of ["json_schema", "tools"] as const) {
     const given = rest[argument];
     // An outsider who wrote the options of an enum could speak to the planner through the answer.
@@ -70,9 +87,10 @@ export function jobFromPlan(tool: string, args: Args): Job {
   return {
     tool,
     prompt: isList(prompt.value) ? partsOf(prompt).flatMap(piecesOf) : piecesOf(prompt),
-    madeFrom: [prompt, ...Object.values(rest)],
+    madeFrom: [prompt, ...Object.values(rest), ...(after ? [after] : [])],
     ...parseOptions(tool, plainArgs(rest)),
     each: checkList(isGiven(each?.value) ? each : undefined),
+    after: isGiven(after?.value) ? after : undefined,
   };
 }
 

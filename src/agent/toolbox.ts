@@ -59,7 +59,9 @@ export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox
     const outcome = await subAgent.call(tool.name, written, signal);
     if (outcome.status !== "done") throw outcome.status === "refused" ? outcome.refusal : new Error("pending");
     const { data, attachments, error } = outcome.result;
-    const texts = (attachments ? [data, attachments] : [data]).map((item) => reader.read(item, files));
+    const texts = (attachments ? [data, attachments] : [data]).map((item) =>
+      reader.read(item, files, { toolName, input }),
+    );
     account.called(tool.name, !error);
     return (error ? [`The tool failed (${error}):`, ...texts] : texts).join("\n");
   }

@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from "../core/json/json.ts";
 import { selectAll } from "../core/json/jsonpath.ts";
 import type { Proxy } from "../monitor/proxy.ts";
 import { unsafeAside, type Aside, type ForPlanner } from "../monitor/release/for-planner.ts";
-import { withFrame } from "../monitor/release/tool-list.ts";
+import { FRAMED_TOOLS, withFrame } from "../monitor/release/tool-list.ts";
 import type { Notice, Person } from "../store/types.ts";
 import type { ToolDefinition } from "../monitor/upstream-types.ts";
 import type { Content } from "../monitor/release/answer-layout.ts";
@@ -103,6 +103,8 @@ export function chatAppFor(
     call: (name, args) => (name === FRAME_TOOL ? contentFor(person, args).then(unsafeAside) : undefined),
     read: (uri) => (uri === FRAME_URI ? frameResource().then(unsafeAside) : undefined),
     deliver: async ({ tool, value, layout = "" }) =>
-      tool === "show" ? unsafeAside({ [TICKET_KEY]: await ticketFor(person, `${value}~${layout}`) }) : undefined,
+      FRAMED_TOOLS.includes(tool)
+        ? unsafeAside({ [TICKET_KEY]: await ticketFor(person, `${value}~${layout}`) })
+        : undefined,
   };
 }

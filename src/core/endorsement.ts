@@ -12,13 +12,14 @@ export function unsafeCleared(label: Label, endorsed: readonly string[]): Label 
 }
 
 /** It stays as private as it was. */
-function trustAll({ label: { readers, sources }, keys, items, origin, hiddenKey }: LabelTree): LabelTree {
+function trustAll({ label: { readers, sources }, keys, items, origin, hiddenKey, conversation }: LabelTree): LabelTree {
   return {
     label: { integrity: "trusted", readers, sources },
     ...(keys && { keys: new Map([...keys].map(([key, part]) => [key, trustAll(part)])) }),
     ...(items && { items: items.map(trustAll) }),
     ...(origin && { origin }),
     ...(hiddenKey && { hiddenKey }),
+    ...(conversation && { conversation }),
   };
 }
 

@@ -139,15 +139,17 @@ export function concat(pieces: readonly (string | Labelled)[], write = textOf): 
     const from = value.length;
     value += typeof piece === "string" ? piece : write(piece);
     if (typeof piece === "string") continue;
+    const isContainer = typeof piece.value === "object" && piece.value !== null;
     const span: Span = {
       from,
       to: value.length,
       label: labelOf(piece.labels),
       ...(isAsItCame(piece.labels) && { isUnchanged: true }),
+      ...(isContainer && { item: piece }),
     };
     parts.push(span.label);
     // The text of a list or an object is itself put together from parts.
-    if (typeof piece.value === "object" && piece.value !== null) parts.push(span.label);
+    if (isContainer) parts.push(span.label);
     spans.push(span);
   }
   return { value, labels: { label: built(TRUSTED, parts), ...(spans.length > 0 && { spans }) } };

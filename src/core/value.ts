@@ -19,6 +19,8 @@ export interface Span {
   readonly label: Label;
   /** It is one upstream value as it came. The store does not keep this. */
   readonly isUnchanged?: true;
+  /** The list or object that it stands for, which a sub-agent gets in its place. The store does not keep this. */
+  readonly item?: Labelled;
 }
 
 /** The labels of a list's items: an array, or `Rows` for a long list. */
@@ -43,6 +45,8 @@ export interface LabelTree {
   readonly origin?: Origin;
   /** For showing the person which stretches of a string are whose. `label` already covers them. */
   readonly spans?: readonly Span[];
+  /** On a sub-agent's whole answer: the vault id of the conversation that gave it. */
+  readonly conversation?: string;
 }
 
 /** A source as the person knows it. `by` and `title` are outsiders' text. */

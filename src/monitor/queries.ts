@@ -14,6 +14,7 @@ import {
   withIntegrity,
   type Label,
 } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
 import { keysOfUrl } from "../core/text/links-read.ts";
 import { linksInPiece, linksInResult } from "./gate/links.ts";
 import { isOutward } from "../core/tool-label.ts";
@@ -37,14 +38,17 @@ export interface Job {
   readonly schema?: JsonObject;
   readonly tools?: readonly string[];
   readonly each?: Labelled;
+  /** An earlier answer, from whose conversation this one goes on. */
+  readonly after?: Labelled;
 }
 
-/** One sub-agent. INVARIANT: a value reaches its model only from its prompt or from `call`, so `context` covers it. */
+/** One sub-agent. INVARIANT: a value reaches its model only from its prompt, the earlier conversation or `call`, so `context` covers it. */
 export interface SubAgent {
   readonly context: () => Label;
   /** Calls a tool with the arguments that the model wrote. */
   call(tool: string, written: JsonObject, signal: AbortSignal): Promise<Outcome<LabelledResult>>;
-  answer(value: Json): Labelled;
+  /** Stores the conversation too, where a later query could go on from it. */
+  answer(value: Json, conversation: () => Json): Promise<Labelled>;
   /** The null that stands for a failed item of `each`. */
   noAnswer(): Labelled;
 }
@@ -64,10 +68,10 @@ export function piecesOf(whole: Labelled): Piece[] {
   if (typeof value !== "string") return [whole];
   if (!labels.spans) return isUntrusted(labels.label) || labels.origin ? [whole] : [value];
   let end = 0;
-  const pieces = labels.spans.flatMap(({ from, to, label }) => {
+  const pieces = labels.spans.flatMap(({ from, to, label, item }) => {
     const before = value.slice(end, from);
     end = to;
-    return [before, labelled(value.slice(from, to), label)];
+    return [before, item ?? labelled(value.slice(from, to), label)];
   });
   return [...pieces, value.slice(end)].filter((piece) => piece !== "");
 }
@@ -78,6 +82,20 @@ async function writerOf(turn: Turn, job: Job): Promise<{ planner: Label; ownWord
   const context = await turn.person.contexts.get(turn.context);
   const written = [...job.prompt.filter((piece) => typeof piece === "string"), JSON.stringify(job.schema ?? "")];
   return { planner: context.label, ownWords: join(textRead(context), await figuresCopied(turn, written.join("\n"))) };
+}
+
+/** A conversation in the vault. Its label covers all that its sub-agents read and were told. Its id is no handle. */
+type Stored = Labelled<{ readonly exchanges: Json; readonly links: readonly string[] }>;
+
+async function conversationOf({ person }: Turn, { labels: { conversation } }: Labelled): Promise<Stored> {
+  const stored = conversation === undefined ? undefined : await person.vault.get(conversation);
+  if (stored) return stored as Stored;
+  throw new Refusal(
+    "BAD_ARGUMENTS",
+    "after must be an unchanged answer of a query that had no `each`, and that has not expired.",
+    "Leave it out, and put the handles in the prompt.",
+    { argument: "after" },
+  );
 }
 
 export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
@@ -92,7 +110,11 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
     byAgent: true,
     doubts: [],
   };
-  const given = labelOfAll([...(job.madeFrom ?? []), ...valuesIn(job.prompt)]);
+  const earlier = job.after && (await conversationOf(turn, job.after));
+  // INVARIANT: endorsing an answer does not endorse what was read for it, so the conversation has its own label.
+  const recalled = job.after && earlier ? [job.after, earlier] : [];
+  const given = labelOfAll([...(job.madeFrom ?? []), ...recalled, ...valuesIn(job.prompt)]);
+  const mayGoOn = !job.each && !job.isOperators;
   const start = joinAll([own, given, isUntrusted(planner) ? planner : TRUSTED, conditions]);
   const ofList = job.each?.labels.label ?? TRUSTED;
   /** Covers all that any of its sub-agents has read. */
@@ -102,10 +124,11 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
     // Which items a list holds may be private where the items are not, and an outward call would tell.
     let context = tools.some(mayBeOutward) ? join(start, ofList) : start;
     let isUnexposed = !isUntrusted(planner);
-    /** The links that it may follow. They are looked for only if it has a tool that could open one. */
-    const links = new Set<string>();
+    /** The links that it may follow. They are looked for only if it, or a follow-up, could have a tool to open one. */
+    const links = new Set(earlier?.value.links);
     const isLinkRead = (url: string) => keysOfUrl(url).some((key) => links.has(key));
-    const noteLinks = (find: () => string[]) => tools.some(mayBeOutward) && find().forEach((key) => links.add(key));
+    const noteLinks = (find: () => string[]) =>
+      (mayGoOn || tools.some(mayBeOutward)) && find().forEach((key) => links.add(key));
 
     function note(pieces: readonly Piece[]): void {
       isUnexposed &&= !isUntrusted(labelOfAll(valuesIn(pieces)));
@@ -116,7 +139,7 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
     /** The planner's own words are left out of `context`, since `mayUse` has asked before they could leave by a tool. */
     const known = (): Label => join(context, ownWords);
 
-    note(prompt);
+    note([...recalled, ...prompt]);
     noteLinks(() => prompt.flatMap((piece) => linksInPiece(piece, planner)));
     return {
       context: () => context,
@@ -136,7 +159,13 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
         noteLinks(() => linksInResult(outcome.result, args, isLinkRead));
         return outcome;
       },
-      answer: (value) => (job.schema ? labelAgentAnswer(job.schema, value, known()) : labelled(value, known())),
+      async answer(value, exchanges) {
+        const answer = job.schema ? labelAgentAnswer(job.schema, value, known()) : labelled(value, known());
+        if (!mayGoOn) return answer;
+        const stored: Stored = labelled({ exchanges: exchanges(), links: [...links] }, known());
+        const conversation = await turn.person.vault.put(stored, newId("t"));
+        return { ...answer, labels: { ...answer.labels, conversation } };
+      },
       noAnswer: () => labelled(null, pickedBy(known())),
     };
   }
@@ -157,8 +186,10 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   return {
     /** Its id in the audit log. */
     id,
-    /** Whether its prompt holds any data, beside the caller's own words. */
-    isReader: job.each !== undefined || valuesIn(job.prompt).length > 0 || !flowsTo(given, conditions),
+    /** The exchanges that it goes on from, as `answer` was given them. */
+    earlier: earlier?.value.exchanges ?? [],
+    /** Whether it is given any data, beside the caller's own words. */
+    isReader: (job.each ?? job.after) !== undefined || valuesIn(job.prompt).length > 0 || !flowsTo(given, conditions),
     mayUse,
     subAgent,
     /** Covers how the query went: whether it failed, and how. */

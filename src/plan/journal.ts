@@ -21,6 +21,8 @@ export interface Entry {
   readonly isEffect: boolean;
   /** The vault id of the result. An effect without one was sent, and may or may not have happened. */
   result?: string;
+  /** The vault id of the files that came with it. */
+  attachments?: string;
   error?: string;
 }
 
@@ -81,7 +83,8 @@ export async function openJournal(turn: Turn, key: string) {
 
   async function save(added: readonly Entry[] = []): Promise<void> {
     if (revision === undefined) await sweep();
-    for (const [entry, { data, error }] of unsaved) {
+    for (const [entry, { data, attachments, error }] of unsaved) {
+      if (attachments) entry.attachments = await vault.put(attachments);
       Object.assign(entry, { result: await vault.put(data) }, error !== undefined && { error });
       unsaved.delete(entry);
     }
@@ -124,7 +127,8 @@ export async function openJournal(turn: Turn, key: string) {
       const isSame = entry.tool === tool && entry.digest === entryFor(tool, args, false).digest;
       const data = isSame ? await vault.get(entry.result) : undefined;
       if (!data) throw cannotResume("PLAN_EXPIRED", words`The values that it had read are gone or have changed.`);
-      return { data, error: entry.error };
+      const attachments = entry.attachments === undefined ? undefined : await vault.get(entry.attachments);
+      return { data, attachments, error: entry.error };
     },
 
     /** INVARIANT: this is on disk before the effect is sent. */

@@ -108,6 +108,8 @@ export function makePowers(parts: PlanParts, turn: Turn, journal: Journal, key: 
       await journal.after(count, tool, args, called);
     }
     count++;
+    // Not in `query`: a resumed run replays the answer, and has still to show it.
+    if (isQuery(tool) && args["show"]?.value === true && called.error === undefined) show({ text: called.data });
     return called;
   });
 

@@ -2,7 +2,7 @@ import { Ajv, type Options } from "ajv";
 import { fullFormats } from "ajv-formats/dist/formats.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { RE2JS } from "re2js";
-import { isList, type JsonObject } from "../core/json/json.ts";
+import { isList, mapValues, type JsonObject } from "../core/json/json.ts";
 import { MOMENTS } from "../core/json/moments.ts";
 import type { Validate } from "./schemas.ts";
 
@@ -13,6 +13,15 @@ const linear = Object.assign(
     return { test: (text: string) => pattern.test(text), toString: () => source };
   },
   { code: "re2js" },
+);
+
+/** The standard's formats for addresses with letters beyond ASCII, which ajv-formats lacks and so would not check. */
+const WORLDWIDE = mapValues(
+  { "idn-email": "email", "idn-hostname": "hostname", iri: "uri", "iri-reference": "uri-reference" } as const,
+  (name) => (text: string) => {
+    const [format, ascii] = [fullFormats[name], text.replace(/[^\0-\x7f\p{Z}\p{C}]/gu, "a")];
+    return format instanceof RegExp ? format.test(ascii) : (format as (text: string) => boolean)(ascii);
+  },
 );
 
 const usesTuples = (schema: JsonObject): boolean => {
@@ -32,7 +41,7 @@ export function compile(schema: JsonObject, strict: boolean): Validate {
     ownProperties: true,
     logger: false,
     multipleOfPrecision: 9,
-    formats: { ...fullFormats, ...MOMENTS },
+    formats: { ...fullFormats, ...MOMENTS, ...(!strict && WORLDWIDE) },
     code: { regExp: linear },
   };
   // One instance a schema, so that no `$id` outlives its call.

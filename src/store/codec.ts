@@ -16,6 +16,7 @@ type Packed =
       readonly h?: true;
       readonly n?: true;
       readonly o?: Origin;
+      readonly c?: string;
       readonly s?: readonly (readonly [number, number, number])[];
     };
 
@@ -45,8 +46,8 @@ export function* encode({ value, labels, text, source, about }: Labelled): Gener
   let hasLongList = false;
   const table = new Map<Label, number>();
   const at = (label: Label): number => table.get(label) ?? table.set(label, table.size).size - 1;
-  function pack({ label, keys, items, hiddenKey, notText, origin, spans }: LabelTree): Packed {
-    if (!keys && !items && !hiddenKey && !notText && !origin && !spans) return at(label);
+  function pack({ label, keys, items, hiddenKey, notText, origin, spans, conversation }: LabelTree): Packed {
+    if (!keys && !items && !hiddenKey && !notText && !origin && !spans && !conversation) return at(label);
     const k = keys && [...keys].map(([key, part]) => [key, pack(part)] as const);
     const s = spans?.map((span) => [span.from, span.to, at(span.label)] as const);
     const rows = items instanceof Rows ? items.table : undefined;
@@ -55,7 +56,7 @@ export function* encode({ value, labels, text, source, about }: Labelled): Gener
     const i = rows
       ? undefined
       : items?.slice().map((item, index, all) => (item === all[index - 1] ? REPEAT : pack(item)));
-    return { l: at(label), k, i, r, h: hiddenKey, n: notText, o: origin, s };
+    return { l: at(label), k, i, r, h: hiddenKey, n: notText, o: origin, s, c: conversation };
   }
   const raw = typeof value === "string" ? value : text;
   const isRaw = raw !== undefined && isWellFormed(raw);
@@ -84,7 +85,7 @@ export function* decode(stored: string): Generator<void, Labelled> {
   }
   function unpack(packed: Packed): LabelTree {
     if (typeof packed === "number") return at(packed);
-    const { l, k, i, r, h, n, o, s } = packed;
+    const { l, k, i, r, h, n, o, s, c } = packed;
     let last = at(l);
     return {
       ...at(l),
@@ -94,6 +95,7 @@ export function* decode(stored: string): Generator<void, Labelled> {
       ...(h && { hiddenKey: h }),
       ...(n && { notText: n }),
       ...(o && { origin: o }),
+      ...(c && { conversation: c }),
       ...(s && { spans: s.map(([from, to, label]) => ({ from, to, ...at(label) })) }),
     };
   }

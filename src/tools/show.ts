@@ -6,9 +6,8 @@ export const makeShow = (monitor: Monitor): OwnTool => ({
   definition: {
     name: "show",
     description:
-      "Shows Markdown `text` to the person, with its {{h_…}} handles filled in. You never see them filled, and a handle in your " +
-      "chat reply stays unreadable, so deliver any answer that holds hidden text this way. The person sees lists " +
-      "counted from 1: their number n is [n-1] of the whole list.",
+      "Shows Markdown `text` to the person, with its handles filled in; in your own reply they stay unreadable. " +
+      "The person sees lists counted from 1: their n is [n-1] of the whole list.",
     inputSchema: takesString("text"),
     annotations: { readOnlyHint: true },
   },

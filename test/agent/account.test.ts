@@ -31,7 +31,7 @@ test("each fails when every item does, and otherwise says how many did and why",
   expect((await each(Array(200).fill("ZQ-busy"))).code).toBe("MODEL_RATE_LIMITED");
   expect(requests).toBeLessThan(20);
   expect(await each(["ZQ-busy", "fine", "ZQ-blank", "ZQ-busy"])).toMatchObject({
-    value: [null, { total: 1 }, null, null],
+    value: [null, { total: 1, note: null }, null, null],
     failed: { count: 3, codes: { MODEL_RATE_LIMITED: 2, NOT_ENOUGH_INFORMATION: 1 } },
   });
   expect((await each(["ZQ-blank"])).value).toEqual([null]);
@@ -122,7 +122,10 @@ test("a PDF from the published filesystem server is read as text by a model with
   const { call, received } = await deskAt(place);
   const { handle, attachments } = await call("fs_read_media_file", { path });
   for (const prompt of [`Total ${attachments?.[0].handle ?? handle}`, "Find the total."]) {
-    expect((await call("query_llm_structured", { prompt, json_schema: TOTAL })).value).toEqual({ total: 77 });
+    expect((await call("query_llm_structured", { prompt, json_schema: TOTAL })).value).toEqual({
+      total: 77,
+      note: null,
+    });
   }
   expect(model.requests).toHaveLength(3);
   expect(received()).not.toContain("ZQ");

@@ -41,7 +41,7 @@ describe.each(Object.entries(WIRES))("%s", (provider, wire) => {
 
   test("enforces the schema, and counts tokens", async () => {
     const { value, bodies, tokens } = await ask([GOOD]);
-    expect(value).toEqual({ total: 5 });
+    expect(value).toEqual({ total: 5, note: null });
     expect(wire.schema(bodies[0]).required).toEqual(["total", "have_enough_information"]);
     expect(tokens).toEqual([{ input: 11, output: 7 }]);
     expect(bodies[0].store).toBe(provider === "openai" ? false : undefined);
@@ -53,7 +53,7 @@ describe.each(Object.entries(WIRES))("%s", (provider, wire) => {
     const call = vi.fn(async () => "two and three");
     const script = [{ call: { name: "mail_list", input: { query: "sum" } } }, GOOD];
     const { value, bodies } = await ask(script, { toolbox: { offered, call } });
-    expect(value).toEqual({ total: 5 });
+    expect(value).toEqual({ total: 5, note: null });
     expect(call.mock.calls[0][0]).toMatchObject({ toolName: "mail_list", input: '{"query":"sum"}' });
     expect(wire.result(bodies[1])).toBe("two and three");
     expect(wire.schema(bodies[0]) !== undefined).toBe(provider === "anthropic" || provider === "openai");
@@ -74,19 +74,19 @@ describe.each(Object.entries(WIRES))("%s", (provider, wire) => {
 
   test("retries an answer that breaks a keyword the provider does not enforce", async () => {
     const { value, bodies } = await ask([{ text: '{"total":-1,"have_enough_information":true}' }, GOOD]);
-    expect(value).toEqual({ total: 5 });
+    expect(value).toEqual({ total: 5, note: null });
     expect(bodies).toHaveLength(2);
   });
 
   test("does without a schema that the provider rejects", async () => {
     const { value, bodies } = await ask([[400, wire.error("That keyword is not supported.")], GOOD]);
-    expect(value).toEqual({ total: 5 });
+    expect(value).toEqual({ total: 5, note: null });
     expect(bodies.map((body) => wire.schema(body) !== undefined)).toEqual([true, false]);
   });
 
   test("waits as long as Retry-After says", async () => {
     const { value, requests } = await ask([[429, wire.error("Slow down."), { "retry-after": "0.3" }], GOOD]);
-    expect(value).toEqual({ total: 5 });
+    expect(value).toEqual({ total: 5, note: null });
     expect(requests[1].at - requests[0].at).toBeGreaterThanOrEqual(280);
   });
 

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { connect as dial } from "node:net";
 import { expect, test, vi } from "vitest";
 import { forGrammar, withoutGaps } from "../../src/agent/embedded/grammar.ts";
@@ -17,13 +17,14 @@ function embedded(settings = {}, more = {}) {
 }
 const count = async ({ call, hide }, text) =>
   call("query_llm_structured", { prompt: `Count the bales in ${await hide(text)}`, json_schema: TOTAL });
+const totalOf = (total) => ({ total, note: null });
 const hosts = (place) => readdirSync(place.path("state/model")).filter((it) => /^host-.*json$/.test(it));
 
 test("two proxies share one copy in another process, which survives a cancel, restarts after a crash and ends when idle", async () => {
   const { place, logged } = embedded({ idleSeconds: 2 });
   const [one, two] = await Promise.all([deskAt(place), deskAt(place)]);
   const answers = await Promise.all([count(one, "bale=2"), count(two, "bale=3")]);
-  expect(answers.map(({ value }) => value)).toEqual([{ total: 2 }, { total: 3 }]);
+  expect(answers.map(({ value }) => value)).toEqual([2, 3].map(totalOf));
   const loads = () => logged().filter(({ loaded }) => loaded);
   expect(loads()).toHaveLength(1);
   expect([one.pid, two.pid]).not.toContain(loads()[0].pid);
@@ -40,7 +41,7 @@ test("two proxies share one copy in another process, which survives a cancel, re
   stop.abort();
 
   expect(await count(two, "CRASH")).toMatchObject({ isError: true, code: "MODEL_CRASHED" });
-  expect((await count(two, "bale=4")).value).toEqual({ total: 4 });
+  expect((await count(two, "bale=4")).value).toEqual(totalOf(4));
   expect(loads()).toHaveLength(2);
   await vi.waitFor(() => expect(() => process.kill(loads()[1].pid, 0)).toThrow(), { timeout: 20_000 });
   expect(hosts(place)).toEqual([]);
@@ -50,7 +51,7 @@ test("long input is read whole in parts, or refused with its size; tools and PDF
   const { place, logged } = embedded();
   const desk = await deskAt(place);
   const lines = Array.from({ length: 600 }, (_, n) => `row ${n}; a b c ${n % 100 === 99 ? "bale=5" : ""}`);
-  expect((await count(desk, lines.join("\n"))).value).toEqual({ total: 30 });
+  expect((await count(desk, lines.join("\n"))).value).toEqual(totalOf(30));
   const read = logged().flatMap(({ text }) => text?.match(/row \d+;/g) ?? []);
   expect(read).toEqual(lines.map((_, n) => `row ${n};`));
 
@@ -64,12 +65,54 @@ test("long input is read whole in parts, or refused with its size; tools and PDF
   expect(logged().at(-1).text).toMatch(/functionCall.*"result":".*bale=7/);
 
   const file = (data) => ({ type: "blob", mimeType: "application/octet-stream", data: data.toString("base64") });
-  expect((await count(desk, file(pdfOf("ZQ bale=8", "", "bale=1")))).value).toEqual({ total: 9 });
+  expect((await count(desk, file(pdfOf("ZQ bale=8", "", "bale=1")))).value).toEqual(totalOf(9));
   expect(logged().at(-1).text).toMatch(/<data-\w+>\n\[page 1\]\nZQ bale=8\n\n\[page 2\]\n\(no text/);
   for (const bad of [pdfOf(""), Buffer.from("%PDF-1.7 ZQ")]) {
     expect((await count(desk, file(bad))).code).toBe("PDF_UNREADABLE");
   }
   expect(desk.received() + desk.log()).not.toContain("ZQ");
+});
+
+test("it reads a document once for a person's questions, and again for another person", async () => {
+  const { place, logged } = embedded();
+  const desk = await deskAt(place);
+  const text = `${"clause ".repeat(500)}bale=2`;
+  const prompt = `Sum up ${await desk.hide(text)}`;
+  const { handle } = await desk.call("query_llm", { prompt });
+  await desk.call("query_llm", { prompt: "More briefly.", after: handle });
+  await count(desk, text);
+  await desk.client.close();
+  const restarted = await deskAt(place);
+  await restarted.call("query_llm", { prompt });
+  await restarted.client.close();
+
+  // With another store it is another person, before the same model's process.
+  for (const name of readdirSync(place.path("state")))
+    if (name !== "model") rmSync(place.path("state", name), { recursive: true });
+  const guest = await deskAt(place);
+  await guest.call("query_llm", { prompt: `Sum up ${await guest.hide(text)}` });
+  expect(logged().filter(({ loaded }) => loaded)).toHaveLength(1);
+  const reads = logged().flatMap(({ read }) => read ?? []);
+  expect(reads.map((read) => (read > 500 ? "all" : read < 100 ? "little" : read))).toEqual([
+    "all",
+    "little",
+    "little",
+    "little",
+    "all",
+  ]);
+});
+
+test("a follow-up about input that was read in parts reads all of it again", async () => {
+  const { place, logged } = embedded();
+  const desk = await deskAt(place);
+  const { handle } = await count(desk, `${"row a b c\n".repeat(600)}last-row`);
+  const from = logged().length;
+  expect((await desk.call("query_llm", { prompt: "Which is last?", after: handle })).isError).toBeFalsy();
+  const texts = logged()
+    .slice(from)
+    .map(({ text }) => text);
+  expect(texts.join().match(/row a b c/g)).toHaveLength(600);
+  for (const text of texts) expect(text).toMatch(/Count the bales.*Which is last/s);
 });
 
 test("a model that does not fit in memory fails the query alone", async () => {

@@ -2,11 +2,12 @@
 import { existsSync, mkdirSync, realpathSync, statSync, writeFileSync } from "node:fs";
 import type { ModelConfig } from "../../policy/agent-schema.ts";
 import { modelFolder } from "../../policy/saved-model.ts";
-import { asText, isObject, isTooDeep, parseJson, type Json, type JsonObject } from "../../core/json/json.ts";
+import { asText, isObject, type Json, type JsonObject } from "../../core/json/json.ts";
 import { newId } from "../../store/ids.ts";
 import { ENOUGH } from "../answer.ts";
 import { failure, TooLong } from "../failures.ts";
 import type { Message, Model, ModelRequest, ReplyPart } from "../model.ts";
+import { CACHE_END } from "../sources.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "./files.ts";
 import { forGrammar, withoutGaps } from "./grammar.ts";
 import { askHost } from "./host.ts";
@@ -25,7 +26,7 @@ function historyOf(prompt: readonly Message[]): JsonObject[] {
       if (message.content.some(({ type }) => type === "file")) {
         throw failure("MEDIA_UNSUPPORTED", "The embedded model reads only text and PDFs.");
       }
-      const text = message.content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+      const text = message.content.map((part) => (part.type === "text" ? part.text : "")).join("");
       // A model's calls, their results and its answer are one turn, which the last message leaves open.
       history.push({ type: "user", text }, { type: "model", response: (response = []) });
     }
@@ -38,6 +39,16 @@ function historyOf(prompt: readonly Message[]): JsonObject[] {
     }
   }
   return history;
+}
+
+/** The messages up to the part that is marked as the end of what later requests will repeat. */
+function upToCacheEnd(prompt: readonly Message[]): Message[] | undefined {
+  for (const [at, message] of prompt.entries()) {
+    if (message.role !== "user") continue;
+    const end = message.content.findIndex((part) => part.providerOptions === CACHE_END);
+    if (end >= 0) return [...prompt.slice(0, at), { ...message, content: message.content.slice(0, end + 1) }];
+  }
+  return undefined;
 }
 
 /** A model this small cannot tell whether it has enough information: it says no at random, beside a right answer. */
@@ -66,8 +77,10 @@ export function fromEmbedded(config: ModelConfig): Model {
       it.name,
       { description: it.description, params: forGrammar(it.inputSchema as JsonObject) },
     ]);
+    const repeated = upToCacheEnd(prompt);
     const request = {
       history: historyOf(prompt),
+      ...(repeated && { documents: historyOf(repeated) }),
       ...(functions.length > 0 && { functions: Object.fromEntries(functions) as JsonObject }),
       ...(schema && { grammar: forGrammar(statSync(file).size < TINY_BYTES ? alwaysAnswering(schema) : schema) }),
       window: contextTokens,
@@ -85,9 +98,7 @@ export function fromEmbedded(config: ModelConfig): Model {
       const input = withoutGaps(params, offered.find((it) => it.name === toolName)?.inputSchema as JsonObject);
       return { type: "tool-call", toolCallId: newId("c"), toolName, input: asText(input) };
     });
-    const answer = schema && parseJson(reply.text);
-    const text = isObject(answer) && !isTooDeep(answer) ? asText(withoutGaps(answer, schema)) : reply.text;
-    const content: ReplyPart[] = [{ type: "text", text }, ...calls];
+    const content: ReplyPart[] = [{ type: "text", text: reply.text }, ...calls];
     return { content, finish: reply.isCut ? "length" : "stop", tokens: reply.tokens };
   }
 
@@ -99,6 +110,7 @@ export function fromEmbedded(config: ModelConfig): Model {
     readsInParts: config.longInput !== "refuse",
     pdf: "text",
     isEmbedded: true,
+    takesCacheEnd: true,
     generate,
   };
 }

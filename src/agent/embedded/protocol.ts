@@ -21,6 +21,8 @@ export interface HostFiles {
 /** `history`, `functions` and `grammar` are in node-llama-cpp's forms. */
 export interface HostRequest {
   readonly history: readonly JsonObject[];
+  /** `history` as far as its last document, which later requests will repeat. */
+  readonly documents?: readonly JsonObject[];
   readonly functions?: JsonObject;
   readonly grammar?: JsonObject;
   readonly window: number;

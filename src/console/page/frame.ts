@@ -27,7 +27,9 @@ const sources = (label: Label) => label.sources.length > 0 && ["from ", prose(to
 
 /** Opening a link or saving a file would go through the host, so only the console offers those. */
 async function draw(ticket: unknown): Promise<void> {
-  if (typeof ticket !== "string") throw new Error("There is nothing to display here.");
+  // A client draws the frame for every query, and only one with `show: true` has a ticket.
+  main.hidden = typeof ticket !== "string";
+  if (typeof ticket !== "string") return;
   const opened = await fetchPart(ticket, {});
   const load = async (at: readonly number[], from: number) => (await fetchPart(ticket, { at, from })).shown;
   const copy = copyButton(async () => (await fetchPart<{ text: string }>(ticket, { whole: true })).text);

@@ -9,11 +9,15 @@ const SCALED = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?[eE][+-]?\d+`;
 const IS_SCALED = new RegExp(`^${SCALED}$`);
 /** A number that ends in more zeros than this is a measure, and no id. */
 const MAX_ZEROS = 24;
+/** A number with more digits than this is read as a double. */
+const MAX_LENGTH = 10_000;
 const IN_SOURCE = new RegExp(String.raw`(?<![\w.+-])(?:${DIGITS}|${SCALED})(?=\s*(?:[,}\]]|$))`, "g");
 // A quote inside a string follows a backslash, and a key is followed by a colon.
 const IN_JSON = new RegExp(String.raw`(?<!\\)"${OPEN}(${DIGITS})${CLOSE}"(?!:)`, "g");
 
-export const isLong = (value: unknown): boolean => typeof value === "string" && value[0] === OPEN && WHOLE.test(value);
+/** The length comes first: reading a character of a string that `+=` has built makes the engine copy all of it. */
+export const isLong = (value: unknown): boolean =>
+  typeof value === "string" && value.length <= MAX_LENGTH && value[0] === OPEN && WHOLE.test(value);
 
 export const digitsOf = (long: string): string => long.slice(1, -1);
 

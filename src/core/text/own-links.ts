@@ -1,6 +1,7 @@
 // The links in a text, as values of their own. docs/reference/asking-less.md has the argument.
+import { leavesIn } from "../json/json.ts";
 import { isPrivate, pickedBy, type Label } from "../label.ts";
-import { listOf, mapItems, partOf, type Labelled, type LabelTree } from "../value.ts";
+import { labelOf, listOf, mapItems, partOf, type Labelled, type LabelTree } from "../value.ts";
 
 /** A choice among this many says two digits at most, which the planner can say anyway. */
 const MAX_LINKS = 100;
@@ -32,10 +33,11 @@ export function linksInText(text: string, pattern: RegExp, most: number): Set<st
   return links;
 }
 
-/** The different links of a string, in order. Undefined for any other value. */
-export function linksOf({ value, labels: { label, origin } }: Labelled): Labelled | undefined {
-  if (typeof value !== "string") return undefined;
-  const links = linksInText(value, LINK, MAX_LINKS);
+/** The different links in a value's strings, in order. A server may have wrapped a text, or it may have parsed as JSON. */
+export function linksOf({ value, labels }: Labelled): Labelled {
+  const [label, { origin }] = [labelOf(labels), labels];
+  const texts = leavesIn(value).filter((leaf) => typeof leaf === "string");
+  const links = linksInText(texts.join("\n"), LINK, MAX_LINKS);
   const from = origin && { origin: { tool: origin.tool, path: `${origin.path}.links[*]` } };
   const item = (link: string): Labelled => {
     const stands = origin?.isPlain && !label.byAgent && !SEPARATOR.test(link);
@@ -48,8 +50,7 @@ export function linksOf({ value, labels: { label, origin } }: Labelled): Labelle
 
 /** A value that is nothing but a link, such as an event's `location`, is labelled as its own `.links[0]` is. */
 export function withOwnLink(item: Labelled): Labelled {
-  const links = item.labels.origin?.isPlain && linksOf(item);
-  const link = links && partOf(links, 0);
+  const link = typeof item.value === "string" && item.labels.origin?.isPlain ? partOf(linksOf(item), 0) : undefined;
   return link?.value === item.value ? { ...item, labels: { ...item.labels, label: link.labels.label } } : item;
 }
 

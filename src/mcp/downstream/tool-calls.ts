@@ -4,11 +4,12 @@ import { chatAppFor } from "../../console/chat-app.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { asRefusal } from "../../core/refusal.ts";
 import { fixed, words, type Outgoing } from "../../monitor/release/for-planner.ts";
-import { toolsResult, withoutModel } from "../../monitor/release/tool-list.ts";
+import { toolsResult, withoutModel, withPlaceOfAnswers } from "../../monitor/release/tool-list.ts";
 import { forWire } from "../../monitor/release/wire-result.ts";
 import { jsonResult, pendingBody, refusalResult, withHandles } from "../../monitor/release/words.ts";
 import { settle } from "./await-answer.ts";
 import { objectAt, RpcFailure, type Exchange } from "./exchange.ts";
+import { canUseForms } from "./forms.ts";
 import type { Hub } from "./hub.ts";
 import { deliverNotice } from "./notices.ts";
 import { turnFor } from "./turn.ts";
@@ -20,7 +21,9 @@ const appFor = (hub: Hub, { client }: Exchange) => (hub.hasChannels ? chatAppFor
 export async function listTools(hub: Hub, exchange: Exchange): Promise<Outgoing> {
   const all = await hub.proxy.listTools();
   const tools = lacksModel(hub.proxy.config) && !("sampling" in exchange.client.capabilities) ? withoutModel(all) : all;
-  return toolsResult(appFor(hub, exchange)?.tools(tools) ?? tools);
+  const app = appFor(hub, exchange);
+  const told = withPlaceOfAnswers(tools, app ? "frame" : canUseForms(hub, exchange) ? "form" : "console");
+  return toolsResult(app?.tools(told) ?? told);
 }
 
 /** Rebuilt from fixed names, since the server's own error is untrusted. */

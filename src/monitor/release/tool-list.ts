@@ -24,11 +24,26 @@ export const toolList = (
 export const withoutModel = (list: readonly ForPlanner<ToolDefinition>[]) =>
   list.map((tool) => seal({ ...tool, description: describedWithoutModel(tool) ?? tool.description }));
 
-/** The list for a client that draws `show` in a frame: it names the frame, and gains the frame's own tool. */
+/** The tools whose result a frame can draw. */
+export const FRAMED_TOOLS = ["show", "query_llm"];
+
+const WHERE_SHOWN = {
+  frame: "It appears in this chat.",
+  form: "It opens in a dialog or the Sheepfold console, not in this chat: the result says if it is the console.",
+  console: "It is not shown in this chat: tell the person to read it in the Sheepfold console.",
+};
+
+/** Says where `show` puts an answer for this client, so that the planner does not point to text that is not there. */
+export const withPlaceOfAnswers = (list: readonly ForPlanner<ToolDefinition>[], place: keyof typeof WHERE_SHOWN) =>
+  list.map((tool) =>
+    tool.name === "show" ? seal({ ...tool, description: `${tool.description} ${WHERE_SHOWN[place]}` }) : tool,
+  );
+
+/** The list for a client that draws answers in a frame: it names the frame, and gains the frame's own tool. */
 export function withFrame(list: readonly ForPlanner<ToolDefinition>[], resourceUri: string, frameTool: ToolDefinition) {
   const framed = (tool: ToolDefinition) => ({ ...tool, _meta: { ...tool._meta, ui: { resourceUri } } });
   if (!list.some(({ name }) => name === "show")) return list;
-  return [...list.map((tool) => (tool.name === "show" ? framed(tool) : tool)), frameTool].map(seal);
+  return [...list.map((tool) => (FRAMED_TOOLS.includes(tool.name) ? framed(tool) : tool)), frameTool].map(seal);
 }
 
 export const toolsResult = (tools: readonly ForPlanner<ToolDefinition>[]) => seal({ tools } as object as JsonObject);

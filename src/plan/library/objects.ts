@@ -2,7 +2,7 @@
 import { isTooDeep, MAX_DEPTH, readJson, writeJson } from "../../core/json/json.ts";
 import { labelled } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "../runtime/budget.ts";
-import { toList, toNumber, toPrimitive, toText } from "../runtime/convert.ts";
+import { standingFor, toList, toNumber, toPrimitive, toText } from "../runtime/convert.ts";
 import { rangeError, typeError } from "../runtime/errors.ts";
 import { exportValue, isAbsent } from "../runtime/export.ts";
 import { makeDict, makeList, type Machine } from "../runtime/machine.ts";
@@ -71,7 +71,10 @@ const stringify: Native = (m, args) => {
   m.budget.allowText(text.length);
   m.budget.scan(text.length);
   // The text is put together from every part, so any part that was steered counts as a condition.
-  return new Value(text, built(join(m.flow.pc, all), [all]), picked(value.via));
+  const label = built(join(m.flow.pc, all), [all]);
+  const isWholeData = label !== CLEAN && value.raw instanceof Box && isNullish(replacer);
+  const result = isWholeData ? standingFor(text, label, item) : new Value(text, label);
+  return result.through(picked(value.via));
 };
 
 /** How many values JSON could hold. Parsing cannot pause, so they are paid for first. */

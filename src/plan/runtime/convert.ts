@@ -1,9 +1,10 @@
 // JavaScript's conversions between kinds of value, with their labels.
 import { MAX_DEPTH } from "../../core/json/json.ts";
 import { digitsOf, isLong, nearest } from "../../core/json/long.ts";
-import { isAsItCame, type Span } from "../../core/value.ts";
+import { isAsItCame, type Labelled, type Span } from "../../core/value.ts";
 import { STEPS_PER_PART, tooDeep } from "./budget.ts";
 import { typeError } from "./errors.ts";
+import { exportValue } from "./export.ts";
 import { makeList, type Machine } from "./machine.ts";
 import { built, CLEAN, join, picked, type Taint } from "./taint.ts";
 import { Box, Dict, holds, isNullish, isPrimitive, List, Moment, Pattern, Table, Value } from "./values.ts";
@@ -20,6 +21,22 @@ export const contentOf = (m: Machine, value: Value<Box>): Taint => join(value.ra
 export const dateText = (time: number): string =>
   new Date(time).toUTCString().replace(/^(\w+), (\d+) (\w+) (.*)$/, "$1 $3 $2 $4+0000 (Coordinated Universal Time)");
 
+/**
+ * The text of a list or an object, with a note of the value itself. In a prompt the sub-agent gets that value, so that
+ * `Read ${file}` hands it the file and not "[object Object]".
+ */
+export function standingFor(text: string, label: Taint, item: Labelled): Value<string> {
+  const spans = [{ from: 0, to: text.length, label, item }];
+  return new Value(text, label, CLEAN, { value: text, labels: { label, spans } });
+}
+
+function withValue(m: Machine, box: Value<Box>, text: Value<string>): Value<string> {
+  const { item, taint } = exportValue(m, box);
+  return standingFor(text.raw, built(m.flow.pc, [text.taint, taint]), item);
+}
+
+const isObjectText = ({ note }: Value): boolean => note?.labels.spans?.some(({ item }) => item) ?? false;
+
 export function joinItems(m: Machine, list: Value<List>, separator: Value<string>, depth = 0): Value<string> {
   if (depth > MAX_DEPTH) throw tooDeep();
   m.budget.spend(STEPS_PER_PART + list.raw.items.length * 2);
@@ -31,7 +48,14 @@ export function joinItems(m: Machine, list: Value<List>, separator: Value<string
   m.budget.scan(length);
   const extent = m.flow.extent(list);
   const taint = built(join(m.flow.pc, extent), [extent, separator.taint, ...parts.map((part) => part.taint)]);
-  return new Value(parts.map((part) => part.raw).join(separator.raw), taint);
+  if (!parts.some(isObjectText)) return new Value(parts.map((part) => part.raw).join(separator.raw), taint);
+  // Whatever arranged the list has picked the words in it, so they are not the planner's own.
+  const pieces = parts.flatMap((part, at) => (at > 0 ? [separator, part] : [part]));
+  const { raw, note } = concat(
+    m,
+    pieces.map((piece) => (isObjectText(piece) ? piece : piece.through(extent))),
+  );
+  return new Value(raw, taint, CLEAN, note && { value: raw, labels: { ...note.labels, label: taint } });
 }
 
 /** With `asNumber`, a date gives its time, and a long number the nearest double in place of its digits. */
@@ -39,7 +63,10 @@ export function toPrimitive(m: Machine, value: Value, asNumber = false, depth = 
   if (isLong(value.raw))
     return new Value(asNumber ? nearest(value.raw as string) : digitsOf(value.raw as string), value.data, value.via);
   if (isPrimitive(value.raw)) return value as Value<Primitive>;
-  if (holds(value, List)) return joinItems(m, value, new Value(","), depth);
+  if (holds(value, List)) {
+    const text = joinItems(m, value, new Value(","), depth);
+    return value.raw.items.some((item) => holds(item, Dict)) ? withValue(m, value, text) : text;
+  }
   if (!holds(value, Box)) return new Value("function", value.taint);
   const { raw } = value;
   const taint = contentOf(m, value);
@@ -49,7 +76,8 @@ export function toPrimitive(m: Machine, value: Value, asNumber = false, depth = 
     const parts = ["name", "message"].flatMap((key) => raw.get(key) ?? []);
     return joinItems(m, makeList(m, parts, taint), new Value(": "), depth);
   }
-  return new Value(raw instanceof Table ? `[object ${raw.isSet ? "Set" : "Map"}]` : "[object Object]", value.taint);
+  if (raw instanceof Table) return new Value(`[object ${raw.isSet ? "Set" : "Map"}]`, value.taint);
+  return withValue(m, value, new Value("[object Object]", value.taint));
 }
 
 /** What arithmetic starts from. A long number is left as it is. */
@@ -58,8 +86,8 @@ export const toOperand = (m: Machine, value: Value): Value<Primitive> =>
 
 export function toText(m: Machine, value: Value, depth = 0): Value<string> {
   if (typeof value.raw === "string" && !isLong(value.raw)) return value as Value<string>;
-  const { raw, taint } = toPrimitive(m, value, false, depth);
-  return new Value(String(raw), taint);
+  const primitive = toPrimitive(m, value, false, depth);
+  return isObjectText(primitive) ? (primitive as Value<string>) : new Value(String(primitive.raw), primitive.taint);
 }
 
 export function toNumber(m: Machine, value: Value): Value<number> {

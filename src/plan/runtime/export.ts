@@ -83,10 +83,10 @@ export function exportValue(m: Machine, root: Value, options: Options = {}): Exp
       const isJson = typeof raw === "string" || typeof raw === "boolean" || Number.isFinite(raw);
       return { value: isJson ? (raw as Json) : null, labels: { label, ...notText } };
     }
-    const { origin, spans } = note.labels;
+    const { origin, spans, conversation } = note.labels;
     // Stretches say that the rest of a string is the planner's own, which is not so of one that an outsider named.
     const labels = { label, ...notText, ...(origin && { origin }), ...(spans && !isUntrusted(via) && { spans }) };
-    return { ...note, labels: chosenBy(labels, via) };
+    return { ...note, labels: chosenBy(conversation ? { conversation, ...labels } : labels, via) };
   }
 
   function object(fields: readonly Field[], shape: Taint, via: Taint, depth: number): Labelled {

@@ -12,6 +12,7 @@ export type Run<T> = Generator<Promise<unknown>, T, unknown>;
 /** What a tool gave. With `error` the call failed, and `data` is the failure's text. */
 export interface Called {
   readonly data: Labelled;
+  readonly attachments?: Labelled | undefined;
   readonly error?: string;
 }
 

@@ -1,10 +1,12 @@
 // Reading and writing the parts of a value.
 import { isText } from "../../core/json/json.ts";
+import { linksOf } from "../../core/text/own-links.ts";
+import { labelled, type Labelled } from "../../core/value.ts";
 import { toNumber, toPrimitive, toText } from "./convert.ts";
 import { rangeError, typeError } from "./errors.ts";
 import type { Machine } from "./machine.ts";
 import { CLEAN, join, picked, type Taint } from "./taint.ts";
-import { Box, Dict, holds, isNullish, List, Pattern, Table, uncertain, UNDEFINED, Value } from "./values.ts";
+import { Box, Dict, holds, isNullish, List, Pattern, Table, uncertain, UNDEFINED, Value, wrap } from "./values.ts";
 
 export type Key = Value<string | number>;
 
@@ -39,18 +41,32 @@ function partOf(m: Machine, owner: Value<Box>, key: string | number): Value | un
     : undefined;
 }
 
+/** The images and files that came beside a tool's data, which a plan reads as that result's `attachments`. */
+export const ATTACHMENTS = new WeakMap<Labelled, Labelled>();
+
+function attachmentsOf(m: Machine, result: Labelled | undefined, key: string | number): Value | undefined {
+  const found = key === "attachments" && result && ATTACHMENTS.get(result);
+  return found ? wrap(found, m.flow.era) : undefined;
+}
+
 /** `keyTaint` reaches the result whole: looking up hidden text in a table must not make a clean copy of it. */
 export function getMember(m: Machine, owner: Value, key: string | number, keyTaint: Taint = CLEAN): Value {
   m.flow.mayFail(owner.via, owner.data);
   if (holds(owner, Box)) {
-    const part = partOf(m, owner, key) ?? new Value(undefined, owner.raw.shape);
+    const part =
+      partOf(m, owner, key) ?? attachmentsOf(m, owner.raw.source, key) ?? new Value(undefined, owner.raw.shape);
     return part.through(join(m.flow.placing(owner), keyTaint));
   }
   if (isNullish(owner)) throw typeError();
   const taint = join(owner.taint, keyTaint);
   if (typeof owner.raw !== "string" || !isText(owner.raw)) return new Value(undefined, taint);
   if (key === "length") return new Value(owner.raw.length, taint, picked(join(owner.via, keyTaint)));
-  m.budget.scan(Math.min(owner.raw.length, 4096));
+  m.budget.scan(key === "links" ? owner.raw.length : Math.min(owner.raw.length, 4096));
+  const part =
+    key === "links"
+      ? wrap(linksOf(owner.note ?? labelled(owner.raw, owner.data)), m.flow.era)
+      : attachmentsOf(m, owner.note, key);
+  if (part) return part.through(join(owner.via, keyTaint));
   return uncertain(owner.raw[indexOf(key) ?? -1], taint);
 }
 

@@ -10,6 +10,7 @@ import { fromRequest } from "../../core/known-words.ts";
 import { Thrown, typeError } from "./errors.ts";
 import { exportValue } from "./export.ts";
 import { makeDict, makeError, type Called, type Machine, type Run } from "./machine.ts";
+import { ATTACHMENTS } from "./members.ts";
 import { CLEAN, covers, join, picked, type Taint } from "./taint.ts";
 import { Dict, holds, wrap, type Value } from "./values.ts";
 
@@ -54,13 +55,14 @@ export function* callTool(m: Machine, node: Node, tool: string, [[first], spread
   const args = argumentsOf(m, tool, hideSpelling(item, Infinity));
   // Which arguments are there is one more condition.
   const conditions = join(m.flow.conditions, picked(item.labels.label));
-  const { data, error } = (yield m.budget.during(() => m.powers.call(tool, args, conditions))) as Called;
+  const { data, attachments, error } = (yield m.budget.during(() => m.powers.call(tool, args, conditions))) as Called;
 
   const outcome = join(taint, labelOf(data.labels));
   let choices = m.flow.placing(given);
   for (const { via } of given.raw.all.values()) choices = join(choices, via);
   // What a sub-agent reads can make it fail on purpose, on a condition of the writer's choosing.
   m.flow.mayFail(isQuery(tool) ? outcome : choices, outcome);
+  if (attachments) ATTACHMENTS.set(data, attachments);
   const result = wrap(data, m.flow.era);
   if (error !== undefined) throw new Thrown(error, makeError(m, "Error", result, error));
   // A server may echo a steered value, which must still count as one. A sub-agent's answer is its own pick.
