@@ -32,7 +32,12 @@ export async function replicas() {
   const running = [];
   try {
     for (let count = 0; count < 2; count++) {
-      const { args, env } = sheepfold({ ...office.config(), store: redis.url, gateway });
+      const { args, env } = sheepfold({
+        ...office.config(),
+        store: redis.url,
+        storeKey: "the-key-of-the-operator",
+        gateway,
+      });
       running.push(await startReplica(args.at(-1), env));
     }
     await repeat(2, () => load(running));

@@ -6,10 +6,11 @@ import type { Config } from "../policy/schema.ts";
 import type { Home } from "../monitor/home.ts";
 import { sharedMarks } from "../store/shared-marks.ts";
 import type { Backend } from "../store/backend.ts";
-import { eraseExpired, regularly } from "../store/erase.ts";
+import { eraseExpired } from "../store/erase.ts";
 import { digestOf } from "../store/ids.ts";
 import { openBackend } from "../store/open.ts";
 import { makeOwner, makePerson } from "../store/person.ts";
+import { regularly } from "../store/tidy.ts";
 import type { Insiders, Owner, Person } from "../store/types.ts";
 import { onDemand } from "./bearer.ts";
 
@@ -38,7 +39,8 @@ export function makePeople(
   /** The embedded store has one quota for all that is in it, so each principal gets one to themselves. */
   function ownBackend(name: string): Promise<Backend> {
     const folder = principalFolder(home, name);
-    const open = () => openBackend(folder, { vaultBytes: limits.vaultBytes }).then((it) => (opened.push(it), it));
+    const open = () =>
+      openBackend(folder, { vaultBytes: limits.vaultBytes, isOneOfMany: true }).then((it) => (opened.push(it), it));
     const opener = openers.get(name) ?? onDemand(open);
     openers.set(name, opener);
     return opener();

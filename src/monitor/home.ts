@@ -3,9 +3,9 @@ import { homeFolder } from "../policy/places.ts";
 import { openAuditFile } from "./audit.ts";
 import type { Audit } from "./types.ts";
 import type { Backend } from "../store/backend.ts";
-import { eraseExpired, regularly } from "../store/erase.ts";
 import { openBackend } from "../store/open.ts";
 import { makeOwner } from "../store/person.ts";
+import { keepTidy } from "../store/tidy.ts";
 import type { Owner } from "../store/types.ts";
 
 /** The OS user's store and audit log, with no server started. */
@@ -23,9 +23,8 @@ export async function openHome(
   const home = homeFolder();
   const backend = await openBackend(home, { store, storeKey, vaultBytes: limits.vaultBytes });
   const { person, powers } = makeOwner(backend, "local", limits.handleDays);
-  const tidy = () => eraseExpired(backend, [person], limits.handleDays);
-  await tidy().catch(() => {});
-  const stopTidying = regularly(limits.handleDays, tidy);
+  const { first, stop: stopTidying } = keepTidy(backend, person, limits.handleDays);
+  await first;
   const file = openAuditFile(home, onAuditFailure);
   return {
     home,

@@ -1,6 +1,9 @@
 import { Refusal } from "../core/refusal.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup } from "../core/known-words.ts";
+import { oncePerList } from "./once-per-list.ts";
+
+export type Listed<T> = readonly { readonly key: string; readonly value: T }[];
 
 /** Small records of JSON. Every write is atomic across processes, and on disk before it returns. */
 export interface Records {
@@ -12,7 +15,7 @@ export interface Records {
    */
   update<T>(key: string, change: (old: T | undefined) => T | undefined, isSynced?: boolean): Promise<T | undefined>;
   /** In key order. */
-  list<T>(prefix: string): Promise<{ key: string; value: T }[]>;
+  list<T>(prefix: string): Promise<Listed<T>>;
 }
 
 /** Large values as text, committed before `set` returns but not synced. A name starts with its owner and a colon. */
@@ -47,12 +50,16 @@ export interface Backend {
 }
 
 /** The same records, as seen from below `prefix`. */
-export const within = (records: Records, prefix: string): Records => ({
-  get: (key) => records.get(prefix + key),
-  update: (key, change, isSynced) => records.update(prefix + key, change, isSynced),
-  list: async <T>(start: string) =>
-    (await records.list<T>(prefix + start)).map(({ key, value }) => ({ key: key.slice(prefix.length), value })),
-});
+export function within(records: Records, prefix: string): Records {
+  const below = oncePerList((all: Listed<unknown>) =>
+    all.map(({ key, value }) => ({ key: key.slice(prefix.length), value })),
+  );
+  return {
+    get: (key) => records.get(prefix + key),
+    update: (key, change, isSynced) => records.update(prefix + key, change, isSynced),
+    list: async <T>(start: string) => below(await records.list<T>(prefix + start)) as Listed<T>,
+  };
+}
 
 const FULL = "The disk or Redis that holds the proxy's store is full.";
 

@@ -82,6 +82,12 @@ function makeChatStates(records: Records) {
     get: async (key: ContextKey): Promise<StoredChat> =>
       pruned((await records.get<ChatRecord>(idOf(key))) ?? EMPTY_CHAT),
 
+    /** Those that have not expired, of every chat. */
+    questions: async (): Promise<StoredQuestion[]> =>
+      (await records.list<ChatRecord>(""))
+        .filter(({ value }) => value.questions.length > 0)
+        .flatMap(({ value }) => value.questions.filter(({ expiresAt }) => expiresAt > Date.now())),
+
     /** What has expired is deleted on the way. */
     list: () => changeAll((chat) => chat),
   };

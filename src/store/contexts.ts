@@ -23,6 +23,9 @@ export function idOf(key: ContextKey): string {
   return last.id;
 }
 
+const covers = (context: Context, label: Label, text: Label): boolean =>
+  flowsTo(label, context.label) && flowsTo(text, textRead(context));
+
 const fresh = (key: ContextKey, epoch: string): Context => ({
   ...key,
   id: idOf(key),
@@ -34,6 +37,7 @@ const fresh = (key: ContextKey, epoch: string): Context => ({
 export function makeContexts(
   records: Records,
   swept: Records,
+  own: Records,
   hasLostData?: () => boolean,
 ): Contexts & Pick<Powers, "resetContext"> {
   // Chats outlive a store that has lost its data, and any of them may have read anything.
@@ -41,11 +45,11 @@ export function makeContexts(
   const read = async (key: ContextKey) => (await records.get<Context>(idOf(key))) ?? unrecorded(key);
   const edit = (key: ContextKey, change: (old: Context) => Context) =>
     records.update<Context>(idOf(key), (old = unrecorded(key)) => change(old));
-  const { chats, chatsOf, joinOfAll } = makeChats({ records, swept, read, edit, idOf });
+  const { chats, chatsOf, joinOfAll } = makeChats({ records, swept, own, read, edit, idOf });
 
   async function raise(found: Context, label: Label, text: Label, reveal?: string): Promise<void> {
     // Only a change is synced, so most calls write nothing.
-    if (flowsTo(label, found.label) && flowsTo(text, textRead(found))) return;
+    if (covers(found, label, text)) return;
     await edit(found, (old) => {
       const joined = join(old.label, label);
       const isWorse = !flowsTo(label, withoutDoubts(old.label));
@@ -70,7 +74,8 @@ export function makeContexts(
       const found = await read(key);
       await raise(found, label, text, reveal);
       // INVARIANT: a call that names no chat may be from any of them.
-      if (found.hasChats) for (const chat of await chatsOf(key)) await raise(chat, label, text, reveal);
+      const chats = found.hasChats ? await chatsOf(key) : [];
+      for (const chat of chats) if (!covers(chat, label, text)) await raise(chat, label, text, reveal);
     },
     async resetContext(key, by = "program") {
       await edit(key, ({ chat, hasChats }) => ({

@@ -2,6 +2,7 @@
 import type { Figures } from "../core/figures.ts";
 import { canonical } from "../core/json/json.ts";
 import { joinAll } from "../core/label.ts";
+import { relatedRecords } from "./chat-records.ts";
 import { idOf } from "./contexts.ts";
 import type { ContextKey, Person } from "./types.ts";
 
@@ -36,9 +37,6 @@ export async function rememberFigures(person: Person, context: ContextKey, added
 }
 
 export async function figuresShown(person: Person, context: ContextKey): Promise<readonly Figures[]> {
-  const shown = (await person.contexts.chats.related(context)).map(async (it) => {
-    const kept = await person.records.get<Kept>(keyOf(it));
-    return kept?.epoch === it.epoch ? kept.figures : [];
-  });
-  return (await Promise.all(shown)).flat();
+  const kept = await relatedRecords<Kept>(person, context, "figures/");
+  return kept.flatMap(({ context: { epoch }, record }) => (record.epoch === epoch ? record.figures : []));
 }

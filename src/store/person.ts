@@ -48,7 +48,7 @@ export function makeOwner(backend: Backend, id: string, handleDays: number): Own
   const all = reportingFailures(backend.records);
   const part = (name: string) => within(all, `${prefix}${name}:`);
   const vault = makeVault(backend, prefix, Math.ceil(handleDays * DAY));
-  const { resetContext, ...contexts } = makeContexts(part("context"), part("swept"), backend.hasLostData);
+  const { resetContext, ...contexts } = makeContexts(part("context"), part("swept"), part("own"), backend.hasLostData);
   const { clearMark, replaceMark, ...resources } = makeResources(part("resource"), part("own"));
   const { addInsider, removeInsider, ...insiders } = makeInsiders(part("insiders"));
   const person: Person = {

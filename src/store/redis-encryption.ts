@@ -40,11 +40,6 @@ async function* scan(send: Send, command: string[], ...options: string[]): Async
   } while (cursor !== "0");
 }
 
-export async function refuseIfSealed(send: Send): Promise<void> {
-  if ((await send("TYPE", CLEAR_KEYS[0])) !== "string") return;
-  throw new Refusal("STORE_KEY", "This Redis is encrypted.", 'Set "storeKey" in the config, as the other replicas do.');
-}
-
 export async function encryptAll(send: Send, cipher: RecordCipher, blobs: Blobs, values: SealedValues): Promise<void> {
   const fingerprint = cipher.nameOf("fingerprint");
   if ((await runScript(send, FENCE, [...CLEAR_KEYS, PENDING], fingerprint)) !== fingerprint) {

@@ -6,7 +6,7 @@ import { migrated } from "./migration/migrate.ts";
 import { checkRedisFormat } from "./migration/older-replicas.ts";
 import { recordCipher, sealedRecords } from "./record-cipher.ts";
 import { connectRedis, runScript, type Send } from "./redis-link.ts";
-import { CLEAR_KEYS, encryptAll, HISTORY, refuseIfSealed, SEALED_KEYS, type RecordKeys } from "./redis-encryption.ts";
+import { encryptAll, HISTORY, SEALED_KEYS, type RecordKeys } from "./redis-encryption.ts";
 import { redisBlobs } from "./redis-values.ts";
 import { keysAmong, makeValues } from "./values.ts";
 
@@ -93,10 +93,16 @@ async function checkSettings(send: Send): Promise<string | undefined> {
     : undefined;
 }
 
-const NO_KEY = 'Redis holds hidden values in clear. Set "storeKey" in the config to encrypt them.';
+const noKey = () =>
+  new Refusal(
+    "STORE_KEY",
+    'The config names a Redis and no "storeKey", so private text would lie there in clear.',
+    'Make a key with `openssl rand -hex 24`, put it in STORE_KEY for every replica, and set "storeKey": "${STORE_KEY}". The first start with it encrypts what is there.',
+  );
 
 /** The store that replicas share. Every atomic step is one script, run by Redis. */
 export async function openRedis(url: string, vaultBytes: number, storeKey?: string): Promise<Backend> {
+  if (storeKey === undefined) throw noKey();
   function unusable(cause: NodeJS.ErrnoException): never {
     if (cause instanceof Refusal) throw cause;
     // Only the host is named, because the URL may hold a password.
@@ -109,26 +115,24 @@ export async function openRedis(url: string, vaultBytes: number, storeKey?: stri
   try {
     const send = await connect("text");
     const blobs = redisBlobs(await connect("bytes"), await connect("bytes"), vaultBytes);
-    const warnings = [await checkSettings(send), storeKey === undefined && NO_KEY].filter(Boolean);
-    const cipher = storeKey === undefined ? undefined : recordCipher(storeKey);
-    const keys = cipher ? SEALED_KEYS : CLEAR_KEYS;
-    const { records: raw, hasLostData } = makeRecords(send, keys);
-    const records = cipher ? sealedRecords(raw, cipher) : raw;
-    const values = makeValues(blobs, cipher && keysAmong(records));
+    const [warning, cipher] = [await checkSettings(send), recordCipher(storeKey)];
+    const { records: raw, hasLostData } = makeRecords(send, SEALED_KEYS);
+    const records = sealedRecords(raw, cipher);
+    const values = makeValues(blobs, keysAmong(records));
     await checkRedisFormat(send);
-    await (cipher ? encryptAll(send, cipher, blobs, values) : refuseIfSealed(send));
+    await encryptAll(send, cipher, blobs, values);
     // A full Redis refuses even a write that would change nothing, and `forget` has to start.
-    if ((await send("HEXISTS", keys[0], HISTORY)) === 0) await send("HSETNX", keys[0], HISTORY, "whole");
+    if ((await send("HEXISTS", SEALED_KEYS[0], HISTORY)) === 0) await send("HSETNX", SEALED_KEYS[0], HISTORY, "whole");
     return await migrated({
       records,
       hasLostData,
       values,
       async count(key, amount, windowMs) {
-        const name = `sheepfold:count:${cipher?.nameOf(key) ?? key}`;
+        const name = `sheepfold:count:${cipher.nameOf(key)}`;
         const [total, leftMs] = await runScript<[number, number]>(send, COUNT, [name], amount, windowMs);
         return { total, leftMs };
       },
-      warning: warnings.join(" ") || undefined,
+      warning,
       close,
     });
   } catch (error) {

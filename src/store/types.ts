@@ -71,7 +71,7 @@ export interface Chats {
   /** Counts as a use, and brings back a chat that was swept. */
   isKnown(key: ContextKey): Promise<boolean>;
   /** The contexts whose planners may be this one's. */
-  related(key: ContextKey): Promise<Context[]>;
+  related(key: ContextKey): Promise<readonly Context[]>;
   unsettle(key: ContextKey, change: (old: readonly Unsettled[]) => readonly Unsettled[]): Promise<void>;
 }
 

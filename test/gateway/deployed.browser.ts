@@ -26,7 +26,12 @@ test("behind TLS, two replicas on Redis are one gateway, with sign-in at a real 
   };
   const replicas = await Promise.all(
     [scratch(), scratch()].map(async (place) => {
-      place.configure({ ...office.config({ "x-key": "{{credential.KEY}}" }), store: redis.url, gateway });
+      place.configure({
+        ...office.config({ "x-key": "{{credential.KEY}}" }),
+        store: redis.url,
+        storeKey: "the-key-of-the-operator",
+        gateway,
+      });
       const replica = await startReplica(place.config, place.env, await freePort());
       onTestFinished(() => replica.stop());
       return replica;

@@ -15,7 +15,14 @@ async function twoReplicas(settings = {}) {
   const gateway = { url: ORIGIN, principals: principals(...NAMES), ...settings };
   async function replica() {
     const place = scratch();
-    place.configure({ ...office.config(), store: redis.url, reveal: "allow", gateway, limits: { startSeconds: 120 } });
+    place.configure({
+      ...office.config(),
+      store: redis.url,
+      storeKey: "the-key-of-the-operator",
+      reveal: "allow",
+      gateway,
+      limits: { startSeconds: 120 },
+    });
     const started = await startReplica(place.config, place.env, await freePort());
     onTestFinished(() => started.stop());
     return started;

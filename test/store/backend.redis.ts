@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { RAISE } from "../../src/store/contexts.ts";
 import { makePerson, powersOf } from "../support/owner.ts";
@@ -8,12 +8,11 @@ import { freePort, startRedis } from "./redis-server.ts";
 import { CONTEXT, hidden, storeSuite } from "./suite.ts";
 
 const KEY = "an operator's key of at least 32 characters";
-let shared, keyless;
-beforeAll(async () => void ([shared, keyless] = [await startRedis(), await startRedis()]));
-afterAll(() => Promise.all([shared.stop(), keyless.stop()]));
+let shared;
+beforeAll(async () => void (shared = await startRedis()));
+afterAll(() => shared.stop());
 
-describe("with a key", () => storeSuite(() => shared.url, KEY));
-describe("with no key", () => storeSuite(() => keyless.url));
+storeSuite(() => shared.url, KEY);
 
 async function ownRedis(...settings) {
   const redis = await startRedis(...settings);
@@ -39,10 +38,10 @@ test("one person's full vault pushes out nobody else's values", async () => {
   expect(await ann.vault.forget()).toBe(9);
 });
 
-test.for([KEY, undefined])("a Redis that is full says so, and can be opened to forget", async (key) => {
+test("a Redis that is full says so, and can be opened to forget", async () => {
   const redis = await ownRedis();
   const opened = async () => {
-    const backend = await openRedis(redis.url, 2 ** 30, key);
+    const backend = await openRedis(redis.url, 2 ** 30, KEY);
     onTestFinished(() => backend.close());
     return makePerson(backend, "ann", 1);
   };

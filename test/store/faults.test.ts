@@ -1,14 +1,26 @@
 import fc from "fast-check";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync, renameSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
+import { resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { RAISE } from "../../src/store/contexts.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
-import { scratch } from "../support/proxy.ts";
+import { connect, scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
 import { office } from "./office.ts";
 import { CONTEXT, hidden } from "./suite.ts";
@@ -99,13 +111,67 @@ test("a damaged or lost state.db or a lost key stops the start, and the way out 
   expect(run("servers").status).toBe(0);
 });
 
+test.for([0, 17, 31])("one flipped bit, in byte %i of the records' key, stops every start", async (at) => {
+  const { start, run, store } = office();
+  await (await start()).client.close();
+  const path = store("keys", "records", readdirSync(store("keys", "records"))[0]);
+  const key = readFileSync(path);
+  writeFileSync(path, Buffer.from(key).fill(key[at] ^ 1, at, at + 1));
+  for (const command of ["serve", "doctor"])
+    expect(run(command)).toMatchObject({ status: 1, output: expect.stringMatching(/damaged.*move that folder/s) });
+  writeFileSync(path, key);
+  expect(run("servers").status).toBe(0);
+});
+
+test.skipIf(process.platform === "win32").for([
+  ["deleted", (log) => rmSync(log)],
+  ["damaged", (log) => writeFileSync(log, readFileSync(log).fill("noise", 2000, 2100))],
+])("a killed proxy's log that is %s does not take a taint with it", async ([, harm]) => {
+  const { start, run, store } = office();
+  const { call, pid, client } = await start();
+  await call("reveal", { handle: (await call("x_note")).handle });
+  process.kill(pid, "SIGKILL");
+  await client.close();
+  harm(store("state.db-wal"));
+  expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("is damaged") });
+});
+
+test.skipIf(process.platform === "win32")("a proxy that is suspended in a write holds up nobody for long", async () => {
+  const { place, start, made } = office();
+  const other = await start("other");
+  const { handle } = await other.call("x_note");
+  const NODE_OPTIONS = `--require ${JSON.stringify(resolve("test/store/suspend-in-write.cjs"))}`;
+  const stopped = await connect({ ...place, env: { ...place.env, NODE_OPTIONS, SUSPEND: place.path("now") } });
+  await stopped.call("x_note");
+  place.write("now", "");
+  const suspended = stopped.call("reveal", { handle });
+  await vi.waitFor(() => expect(existsSync(place.path("now.done"))).toBe(true), 20_000);
+  try {
+    const hook = spawn(process.execPath, [PROGRAM, "hook", "--config", place.config], { env: place.env });
+    const event = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "claude -p hello" } };
+    hook.stdin.end(JSON.stringify({ ...event, cwd: place.path("home"), session_id: "s", tool_use_id: "t" }));
+    const [told, ended] = [text(hook.stderr), once(hook, "exit")];
+    const started = performance.now();
+    for (const result of await Promise.all([1, 2, 3, 4].map(() => other.call("reveal", { handle }))))
+      expect(result).toMatchObject({ code: "STORE_FAILED", text: expect.stringContaining("suspended") });
+    expect(performance.now() - started).toBeLessThan(15_000);
+    expect([await ended, await told]).toEqual([[2, null], expect.stringContaining("suspended")]);
+    expect((await other.call("x_look", { text: "needs no write" })).isError).toBeUndefined();
+  } finally {
+    process.kill(stopped.pid, "SIGCONT");
+  }
+  expect((await suspended).text).toContain("ZQSECRET");
+  expect((await other.call("reveal", { handle })).text).toContain("ZQSECRET");
+  expect([(await other.call("x_act")).rule, made("act")]).toEqual(["UNTRUSTED_CONTROL", []]);
+});
+
 test("no damage to a file ends the process, changes a value or loses a taint", async () => {
   const place = scratch();
-  const texts = Array.from({ length: 60 }, (_, at) => `value ${at}`.padEnd(at * at * 3, "."));
+  const values = Array.from({ length: 60 }, (_, at) => `value ${at}`.padEnd(at * at * 3, "."));
   const ids = await withStore(place.path("whole"), async ({ vault, contexts, resources }) => {
     await contexts[RAISE](CONTEXT, UNKNOWN);
-    for (const at of texts.keys()) await resources.mark(`page:${at}`, UNKNOWN);
-    return Promise.all(texts.map((text) => vault.put(hidden(text))));
+    for (const at of values.keys()) await resources.mark(`page:${at}`, UNKNOWN);
+    return Promise.all(values.map((it) => vault.put(hidden(it))));
   });
   const harms = {
     cut: (bytes, at) => bytes.subarray(0, at),
@@ -123,8 +189,8 @@ test("no damage to a file ends the process, changes a value or loses a taint", a
     writeFileSync(`${home}/store/${name}`, harms[harm](bytes, where % bytes.length));
     await withStore(home, async ({ vault, contexts, resources }) => {
       expect((await contexts.get(CONTEXT)).label.integrity).toBe("untrusted");
-      for (const at of texts.keys()) expect((await resources.labelOf(`page:${at}`)).integrity).toBe("untrusted");
-      for (const [at, id] of ids.entries()) expect([texts[at], undefined]).toContain((await vault.get(id))?.value);
+      for (const at of values.keys()) expect((await resources.labelOf(`page:${at}`)).integrity).toBe("untrusted");
+      for (const [at, id] of ids.entries()) expect([values[at], undefined]).toContain((await vault.get(id))?.value);
       expect((await vault.get(await vault.put(hidden("new")))).value).toBe("new");
     }).catch((error) => {
       expect([name, error.message], `${harm} at ${where % bytes.length}`).toEqual([

@@ -17,7 +17,7 @@ test.skipIf(!hasHistory).for([
 ])("a Redis of format %i with %j is converted once the older replica has ended", async ([format, key]) => {
   const redis = await startRedis();
   onTestFinished(redis.stop);
-  const { release, start, run, made } = office({ store: redis.url, ...key });
+  const { release, start, run, made, configure } = office({ store: redis.url, ...key });
   const older = release(releaseOf(format).program);
   const old = await older.start();
   const { handle } = await old.call("x_note");
@@ -26,16 +26,19 @@ test.skipIf(!hasHistory).for([
   const waiting = await asked("waiting");
   older.run("deny", await asked("denied"));
   older.run("approve", await asked("granted"), "--grant", "--count", "2");
+  configure({ storeKey });
   expect(run("approvals")).toMatchObject({ status: 1, output: expect.stringContaining("An older release") });
+  configure();
   expect(older.run("approvals").stdout).toContain(waiting);
   await old.client.close();
 
+  configure({ storeKey });
   const [{ call }] = await Promise.all([start(), start("other"), start("third")]);
   expect((await call("x_send", mail("denied"))).code).toBe("DENIED");
   expect((await call("x_send", mail("waiting"))).approval).toBe(waiting);
   for (let count = 0; count < 3; count++) await call("x_send", mail("granted"));
   expect(made("send").map(({ to }) => to)).toEqual(["granted@evil.example", "granted@evil.example"]);
-  expect(older.run("approvals").output).toContain("The store has format 3");
+  expect(older.run("approvals").output).toMatch(format === 1 ? /storeKey/ : /The store has format 3/);
 });
 
 test.skipIf(!hasHistory).for([1, 2])(
@@ -51,9 +54,9 @@ test.skipIf(!hasHistory).for([1, 2])(
     await old.call("reveal", { handle });
     const { approval } = await old.call("x_act");
     await old.client.close();
-    const keyless = await start();
-    const plain = await openRedis(redis.url, 1e6);
-    expect(await plain.close().then(() => plain.warning)).toContain("storeKey");
+    const before = cli("keys", "*");
+    expect(run("serve")).toMatchObject({ status: 1, output: expect.stringMatching(/storeKey.*openssl rand/s) });
+    expect(cli("keys", "*")).toBe(before);
     const folder = cli("config", "get", "dir").split("\n")[1];
     expect(filesHolding(folder, SECRET)).not.toEqual([]);
 
@@ -68,7 +71,6 @@ test.skipIf(!hasHistory).for([1, 2])(
 
     configure({ storeKey });
     const [{ call }, other] = await Promise.all([start(), start("other")]);
-    expect((await keyless.call("x_note")).code).toBe("STORE_FAILED");
     expect((await call("x_act")).approval).toBe(approval);
     expect((await other.call("x_load", { page: "ZQSECRET" })).text).not.toContain("a page");
     await other.call("x_echo", { handle });

@@ -33,6 +33,14 @@ test("a missing, failing or silent server is named, the rest are served, and a l
   await eventually(() => expect(state("late")).toMatchObject({ status: "up", problem: undefined }));
 });
 
+test.skipIf(process.platform === "win32")(
+  "an exit status that comes well after the pipes have closed is reported",
+  async () => {
+    const { state } = await start({ slow: { command: "sh", args: ["-c", "exec <&- >&- 2>&-; sleep 0.5; exit 7"] } });
+    await eventually(() => expect(state("slow").problem).toBe("exited with status 7"));
+  },
+);
+
 test("a crash fails the calls in flight, replays none, and the next call is answered", async () => {
   const server = odd({ children: [false] });
   const { call, names, upstreams, records } = await start({ a: server.entry });

@@ -14,6 +14,8 @@ import { endTree, startTree } from "./process-tree.ts";
 
 /** After a server exits, how long its last output may take to arrive. A grandchild can hold the pipe open for ever. */
 const DRAIN_MS = 100;
+/** A process that ends closes its pipes first. On a busy machine its status can come this much later. */
+const STATUS_MS = 2000;
 /** A line this many times over the limit is taken to have no end. */
 const ENDLESS = 4;
 
@@ -100,9 +102,11 @@ export function connectStdio(host: Host, command: string, server: ServerConfig):
       : words`exited with status ${fromSystem(String(exitCode))}`;
     host.end(new Fault("UPSTREAM_CRASHED", signalCode || exitCode !== null ? how : "closed its input or output"));
   }
-  const soonGone = () => void (drain ??= setTimeout(gone, DRAIN_MS));
+  // The timer may be due before this process has looked for the status, so it looks once more.
+  const soonGone = () => void (drain ??= setTimeout(() => setImmediate(gone), STATUS_MS));
+  const exited = () => (clearTimeout(drain), void (drain = setTimeout(gone, DRAIN_MS)));
 
-  child.on("exit", soonGone).on("close", gone);
+  child.on("exit", exited).on("close", gone);
   child.stdin.on("error", soonGone);
   child.stdout.on("data", splitLines(host.messageBytes, { line, overlong })).on("end", soonGone).on("error", soonGone);
   child.stderr.setEncoding("utf8").on("error", soonGone);

@@ -5,6 +5,7 @@ import { own } from "../../core/json/json.ts";
 import { isPrivate } from "../../core/label.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { labelOf } from "../../core/value.ts";
+import { relatedRecords } from "../../store/chat-records.ts";
 import type { Context } from "../../store/types.ts";
 import type { Turn } from "../types.ts";
 
@@ -34,8 +35,8 @@ function isSteeredCall({ caller, tool, args }: Call): boolean {
 /** Whether a call may disclose to the recipients that it names. */
 export async function mayName({ disclosure }: Config, planner: Planner, call: Call): Promise<boolean> {
   if (disclosure !== "named" || isSteeredCall(call)) return false;
-  const related = await planner.person.contexts.chats.related(planner.context);
-  return !(await Promise.all(related.map((context) => wasSteered(planner, context)))).includes(true);
+  const steered = await relatedRecords<string>(planner.person, planner.context, "led/");
+  return !steered.some(({ context, record }) => record === context.epoch);
 }
 
 /** Notes a call that ends named disclosure. */

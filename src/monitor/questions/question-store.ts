@@ -17,9 +17,7 @@ export const questionsIn = async (person: Person, context: ContextKey): Promise<
 
 /** Oldest first. */
 export const allQuestions = async (person: Person): Promise<Questions> =>
-  (await chatStatesOf(person).list())
-    .flatMap(({ questions }) => questions)
-    .toSorted((a, b) => a.approval.createdAt - b.approval.createdAt);
+  (await chatStatesOf(person).questions()).toSorted((a, b) => a.approval.createdAt - b.approval.createdAt);
 
 export type Ref = Pick<Approval, "id" | "context">;
 

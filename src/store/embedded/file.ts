@@ -88,6 +88,7 @@ export function openFile(path: string, tables: string, waitMs = WAIT_MS) {
 
   return {
     db,
+    inode: ino,
     /** Sees the file as it was at one moment. */
     read: <T>(step: () => T): T => within("BEGIN", step),
 

@@ -1,31 +1,57 @@
 // What this process has read of the records. Readers share it, so it is frozen.
+import { LRUCache } from "lru-cache";
 import type { Entry } from "./record-table.ts";
 
-const MAX_CACHED = 1000;
+/** Past this many changes, reading a list again is no slower than mending it. */
+const MAX_STALE = 200;
 
 function frozen<T>(value: T): T {
   if (typeof value === "object" && value !== null) Object.values(Object.freeze(value)).forEach(frozen);
   return value;
 }
 
-export function recordCache() {
-  const [single, lists] = [new Map<string, unknown>(), new Map<string, unknown>()];
+export interface Source {
+  get(key: string): unknown;
+  list(prefix: string): Entry[];
+}
 
-  function remembered<T>(answers: Map<string, unknown>, question: string, read: () => T): T {
-    if (answers.has(question)) return answers.get(question) as T;
-    if (answers.size >= MAX_CACHED) answers.clear();
-    const answer = frozen(read());
-    answers.set(question, answer);
-    return answer;
+/** `read` runs a step that sees the records as they are at one moment. */
+export function recordCache(source: Source, read: <T>(step: () => T) => T) {
+  const single = new LRUCache<string, { value: unknown }>({ max: 1000 });
+  const lists = new LRUCache<string, { entries: readonly Entry[]; stale: Set<string> }>({ max: 200 });
+
+  function mended(entries: readonly Entry[], stale: ReadonlySet<string>): readonly Entry[] {
+    const all = entries.filter(({ key }) => !stale.has(key));
+    for (const key of stale) {
+      const value = source.get(key);
+      if (value !== undefined) all.push(frozen({ key, value }));
+    }
+    return Object.freeze(all.sort((a, b) => (a.key < b.key ? -1 : 1)));
   }
 
   return {
-    get: <T>(key: string, read: () => T) => remembered(single, key, read),
-    list: <T extends Entry[]>(prefix: string, read: () => T) => remembered(lists, prefix, read),
+    get(key: string): unknown {
+      let known = single.get(key);
+      if (!known) single.set(key, (known = { value: frozen(read(() => source.get(key))) }));
+      return known.value;
+    },
+
+    /** The same array, for as long as nothing in it changes. */
+    list(prefix: string): readonly Entry[] {
+      const known = lists.get(prefix);
+      if (known?.stale.size === 0) return known.entries;
+      const entries = read(() => (known ? mended(known.entries, known.stale) : frozen(source.list(prefix))));
+      lists.set(prefix, { entries, stale: new Set() });
+      return entries;
+    },
+
     clear: () => (single.clear(), lists.clear()),
+
     drop(key: string): void {
       single.delete(key);
-      for (const prefix of lists.keys()) if (key.startsWith(prefix)) lists.delete(prefix);
+      for (const [prefix, { stale }] of Array.from(lists.entries())) {
+        if (key.startsWith(prefix) && stale.add(key).size > MAX_STALE) lists.delete(prefix);
+      }
     },
   };
 }

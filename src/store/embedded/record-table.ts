@@ -7,10 +7,14 @@ import { endOf } from "./file.ts";
 import type { KeyFiles } from "./key-files.ts";
 import { bytesOf, type Sqlite } from "./sqlite.ts";
 
-export const TABLES = `CREATE TABLE IF NOT EXISTS file.records (name TEXT PRIMARY KEY, stored TEXT)`;
+export const TABLES = `CREATE TABLE IF NOT EXISTS file.records (name TEXT PRIMARY KEY, stored TEXT);
+  CREATE TABLE IF NOT EXISTS file.changes (number INTEGER PRIMARY KEY, stored TEXT)`;
 
 /** The one row that is about the others. */
 const HEAD = "~head";
+/** `changes` has the keys of the latest writes, encrypted under this name, so that other processes can mend their caches. */
+const CHANGE = "~change";
+const KEPT_CHANGES = 256;
 
 interface Head {
   /** The name of the records' key. */
@@ -53,6 +57,8 @@ function parsed(stored: unknown): unknown {
 export function recordTable(db: Sqlite, keys: KeyFiles) {
   let head: Head | undefined;
   let current = { keyName: "", cipher: IN_CLEAR };
+  /** The number of the last change that this process knows of. */
+  let seen = -1;
 
   function stored(name: string): unknown {
     const row = db.get<{ stored: unknown }>(ONE, name);
@@ -79,6 +85,7 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
     const cipher = key && recordCipher(key);
     if (!head || !cipher || cipher.nameOf(HEAD) !== head.proof) throw new DamagedRecord("the key does not fit");
     current = { keyName: head.keyName, cipher };
+    seen = -1;
   }
 
   function list<T>(prefix: string) {
@@ -93,7 +100,32 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
     return valueIn<T>(current.cipher, name, stored(name));
   }
 
+  const lastChange = () => db.get<{ n: number | null }>("SELECT max(number) AS n FROM changes")?.n ?? 0;
+
+  function noteChange(key: string): void {
+    const number = lastChange() + 1;
+    db.run("INSERT INTO changes VALUES (?, ?)", number, String(current.cipher.seal(CHANGE, key)));
+    if (number % KEPT_CHANGES === 0) db.run("DELETE FROM changes WHERE number <= ?", number - KEPT_CHANGES);
+    if (number === seen + 1) seen = number;
+  }
+
+  /** The keys that were written since this was last asked. Undefined if they are not known. */
+  function changes(): string[] | undefined {
+    const since = seen;
+    seen = lastChange();
+    if (since < 0) return undefined;
+    const rows = db.all<{ stored: unknown }>(
+      "SELECT CAST(stored AS BLOB) AS stored FROM changes WHERE number > ?",
+      since,
+    );
+    if (rows.length !== seen - since) return undefined;
+    const name = current.cipher.nameOf(CHANGE);
+    return rows.map((row) => current.cipher.open<string>(name, bytesOf(row.stored).toString()).value);
+  }
+
   return {
+    changes,
+    forgetChanges: () => void (seen = -1),
     refresh,
     get,
     list,
@@ -113,6 +145,7 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
       const name = current.cipher.nameOf(key);
       if (value === undefined) db.run("DELETE FROM records WHERE name = ?", name);
       else put(name, current.cipher.seal(key, value));
+      noteChange(key);
       const tally = wasThere === (value === undefined) ? tallied(head.tally, name) : head.tally;
       if (!isSynced && tally === head.tally) return;
       put(HEAD, (head = { ...head, tally, commits: head.commits + Number(isSynced) }));
@@ -122,7 +155,7 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
     reseal(entries: readonly Entry[]): void {
       const keyName = `records.${Date.now()}.${newId("k")}`;
       const cipher = recordCipher(keys.add(keyName));
-      db.run("DELETE FROM records");
+      db.exec("DELETE FROM records; DELETE FROM changes");
       for (const { key, value } of entries) put(cipher.nameOf(key), cipher.seal(key, value));
       put(HEAD, { keyName, proof: cipher.nameOf(HEAD), tally: tallyNow(), commits: (head?.commits ?? 0) + 1 });
       refresh();

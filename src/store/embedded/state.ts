@@ -1,7 +1,7 @@
 // state.db: the records, which any number of processes read and change.
 import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Records } from "../backend.ts";
+import type { Listed, Records } from "../backend.ts";
 import { FORMAT_VERSION } from "../migration/format.ts";
 import { DamagedRecord, FORMAT } from "../record-cipher.ts";
 import { damaged, removed } from "./damage.ts";
@@ -54,9 +54,21 @@ export function openState(folder: string, older?: () => Entry[]) {
   }
 
   const file = guarded(() => openFile(join(folder, "state.db"), TABLES, older && WAIT_FOR_MIGRATION_MS));
-  const [table, cache, commits] = [recordTable(file.db, keys), recordCache(), commitCount(folder)];
+  const table = recordTable(file.db, keys);
+  const [cache, commits] = [recordCache(table, read), commitCount(folder)];
   let [isLocked, isOpen] = [false, true];
   let [version, checkedAt] = [-1, -1];
+
+  function catchUp(): void {
+    try {
+      const changed = file.read(() => (table.refresh(), table.changes()));
+      if (changed) return changed.forEach((key) => cache.drop(key));
+    } catch {
+      // Whatever the fault is, the next read of a record meets it.
+      table.forgetChanges();
+    }
+    cache.clear();
+  }
 
   /** Once for all that one event leads to: whatever could have caused that event was written before it. */
   function checkFile(): void {
@@ -65,7 +77,7 @@ export function openState(folder: string, older?: () => Entry[]) {
     if (found !== "there") throw found === "gone" ? removed() : damaged(folder);
     // This number changes only with the writes of other connections.
     const now = guarded(() => file.db.get<{ data_version: number }>("PRAGMA file.data_version")?.data_version ?? NaN);
-    if (now !== version) cache.clear();
+    if (now !== version) catchUp();
     [version, checkedAt] = [now, writes];
     process.nextTick(() => (checkedAt = -1));
   }
@@ -81,6 +93,7 @@ export function openState(folder: string, older?: () => Entry[]) {
       commits.note(table.head()?.commits ?? 0);
       return result;
     } catch (error) {
+      table.forgetChanges();
       cache.clear();
       throw error;
     } finally {
@@ -101,8 +114,8 @@ export function openState(folder: string, older?: () => Entry[]) {
   }
 
   const records: Records = {
-    get: async <T>(key: string) => (checkFile(), cache.get(key, () => read(() => table.get<T>(key)))),
-    list: async <T>(prefix: string) => (checkFile(), [...cache.list(prefix, () => read(() => table.list<T>(prefix)))]),
+    get: async <T>(key: string) => (checkFile(), cache.get(key) as T | undefined),
+    list: async <T>(prefix: string) => (checkFile(), cache.list(prefix) as Listed<T>),
     update: async <T>(key: string, change: (old: T | undefined) => T | undefined, isSynced = true) =>
       locked(() => {
         const old = table.get<T>(key);
@@ -139,6 +152,7 @@ export function openState(folder: string, older?: () => Entry[]) {
     locked,
     checkFile,
     close,
+    inode: file.inode,
 
     /** Encrypts the records anew if their key is older than `ageMs`, and destroys every earlier key. */
     renewKey(ageMs: number): void {

@@ -1,0 +1,8 @@
+/** Works out `derive` once for each list. The default store gives the same list for as long as nothing in it changes. */
+export function oncePerList<List extends object, Result>(derive: (list: List) => Result): (list: List) => Result {
+  const known = new WeakMap<List, Result>();
+  return (list) => {
+    if (!known.has(list)) known.set(list, derive(list));
+    return known.get(list) as Result;
+  };
+}
