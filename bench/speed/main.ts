@@ -4,6 +4,7 @@ import { setMaxListeners } from "node:events";
 import { writeFileSync } from "node:fs";
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
+import { jobs } from "../jobs/main.ts";
 import { chartOf } from "./chart.ts";
 import { largeList } from "./large-list.ts";
 import { race } from "./relay-race.ts";
@@ -25,6 +26,7 @@ const PARTS = {
     if (values.chart) writeFileSync(values.chart, chartOf(ratios));
   },
   tokens,
+  jobs,
   "stand-ins": standIns,
   scale,
   list: largeList,

@@ -12,7 +12,8 @@ const METHOD = [
   "or else check_calls with ask: true before several such calls.",
 ].join(" ");
 const WITH_MODEL =
-  "Use query_llm to have hidden text read, with show: true to put the answer before the person and after for a follow-up.";
+  "Use query_llm to have hidden text read, with show: true to put the answer before the person and after for a follow-up. " +
+  "To fetch, query and act in one call, use run_plan.";
 const WITHOUT_MODEL = "Use run_plan to compute on hidden text, and show to put it before the person.";
 
 /** Claude Code cuts instructions here. */
