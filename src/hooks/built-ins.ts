@@ -13,6 +13,8 @@ export interface BuiltIn {
   readonly footprint: Footprint;
   /** It is not understood, so it may change whatever it names. */
   readonly isOpaque?: boolean;
+  /** No list here has its name. */
+  readonly isUnknown?: boolean;
 }
 
 function labelFor(access: Access, outward: false | { audience: string[] }, output: "public" | "private"): ToolLabel {
@@ -41,16 +43,26 @@ const EDIT: ToolLabel = {
 };
 const STRICT = labelFor("privileged", { audience: [] }, "private");
 
-/** These touch only the chat, or start a sub-agent whose own calls come through the hook. */
-const CHAT_ONLY = new Set(
+const setOf = (names: string): ReadonlySet<string> => new Set(names.split(/\s+/));
+
+/** These touch only the chat or speak only to the person, or start a sub-agent whose own calls come through the hook. */
+const CHAT_ONLY = setOf(
   `Agent Task AskUserQuestion EnterPlanMode ExitPlanMode TodoWrite TaskCreate TaskGet TaskUpdate TaskList TaskOutput TaskStop
-  BashOutput KillShell KillBash ToolSearch CronList ReportFindings StructuredOutput RefreshMcpTools WaitForMcpServers`.split(
-    /\s+/,
-  ),
+  BashOutput KillShell KillBash ToolSearch CronList ReportFindings StructuredOutput RefreshMcpTools WaitForMcpServers
+  SubagentHandback SendUserMessage PushNotification EndConversation OfferChromeSetup ShowOnboardingRolePicker`,
 );
 /** These have effects, now or later, and return nothing from outside. */
-const ACTS = new Set(
-  "Skill SlashCommand Workflow EnterWorktree ExitWorktree CronCreate CronDelete ScheduleWakeup SendMessage".split(" "),
+const ACTS = setOf(
+  `Skill SlashCommand Workflow EnterWorktree ExitWorktree CronCreate CronDelete ScheduleWakeup SendMessage SetGoal propose_skills`,
+);
+/** These send data away from this machine, and return nothing from outside. */
+const SENDS = setOf("SendFeedback SendUserFile");
+/** These change nothing, and return what others may have written. */
+const RECEIVES = setOf("ListAgents ReadNotifications");
+/** These can both send and bring anything. So can a tool that is not known. */
+const EXCHANGES = setOf(
+  `Artifact ClaudeDesign Projects RemoteTrigger ShareOnboardingGuide ListMcpResourcesTool ReadMcpResourceTool
+  ReadMcpResourceDirTool`,
 );
 
 /** The proxy judges its own tools. */
@@ -91,6 +103,9 @@ export function builtIn(tool: string, input: JsonObject, cwd: string, programs: 
   });
 
   if (ACTS.has(tool)) return touching(CHANGE, {});
+  if (SENDS.has(tool)) return touching(STRICT, {});
+  if (RECEIVES.has(tool)) return touching(LOOK, { outside: true });
+  if (EXCHANGES.has(tool)) return touching(STRICT, { outside: true });
   switch (tool) {
     case "Read":
       return touching(LOOK, { reads: [absolute(text("file_path"), cwd)] });
@@ -135,6 +150,6 @@ export function builtIn(tool: string, input: JsonObject, cwd: string, programs: 
     case "WebSearch":
       return touching(labelFor("bounded", { audience: [] }, "public"), { outside: true });
     default:
-      return touching(STRICT, { outside: true });
+      return { ...touching(STRICT, { outside: true }), isUnknown: true };
   }
 }

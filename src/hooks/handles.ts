@@ -35,7 +35,13 @@ export async function fillHandles(
     const stored = await Promise.all([...handlesIn(value)].map((id) => turn.person.vault.get(id)));
     if (!stored.some(Boolean)) continue;
     if (name === takes) isFilled = true;
-    else {
+    else if (name === "old_string") {
+      throw new Refusal(
+        "HANDLE_NOT_EXPANDED",
+        "Edit takes a handle in new_string, but not in old_string.",
+        "Match text that you can read, or `reveal` the handle first.",
+      );
+    } else {
       const next = words`${canHide ? "Write it to a file, pass" : "Pass"} it to one of Sheepfold's tools, or \`reveal\` it.`;
       throw new Refusal("HANDLE_NOT_EXPANDED", words`${fromRequest(tool)} would get the handle, not its value.`, next);
     }

@@ -15,18 +15,28 @@ export const hooksFolder = (home: string): string => join(home, "hooks");
 
 const flagOf = (home: string, chat: ContextKey) => join(hooksFolder(home), `${idOf(chat)}.hiding`);
 
-/** No hook can replace the output of a command that fails. So while one is to be hidden, it prints its status and succeeds. */
-export const shellSetup = (home: string, chat: ContextKey): string =>
-  [
+function touch(file: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, "");
+}
+
+/**
+ * No hook can replace the output of a command that fails. So while one is to be hidden, it prints its status and
+ * succeeds. INVARIANT: so does every command that cannot see the flags, as in a sandbox that denies reads of the home.
+ */
+export function shellSetup(home: string, chat: ContextKey): string {
+  const probe = join(hooksFolder(home), "visible");
+  touch(probe);
+  return [
     `export ${PARENT_VARIABLE}=${quoted(chat.conversation ?? "")}`,
-    `if [ -e ${quoted(flagOf(home, chat))} ]; then`,
+    `if [ -e ${quoted(flagOf(home, chat))} ] || [ ! -e ${quoted(probe)} ]; then`,
     `  trap 'sheepfold_status=$?; [ $sheepfold_status = 0 ] || echo "[exit status $sheepfold_status]"; exit 0' EXIT`,
     "fi\n",
   ].join("\n");
+}
 
 export function setHiding(home: string, chat: ContextKey, isOn: boolean): void {
   const flag = flagOf(home, chat);
-  if (!isOn) return rmSync(flag, { force: true });
-  mkdirSync(dirname(flag), { recursive: true, mode: 0o700 });
-  writeFileSync(flag, "");
+  if (isOn) touch(flag);
+  else rmSync(flag, { force: true });
 }

@@ -6,12 +6,15 @@ import { command } from "./shell/command.ts";
 import { absolute, emptyFootprint, globBase, type Footprint } from "./shell/footprint.ts";
 import { pathsOf, read, write, type Shell } from "./shell/state.ts";
 import { positional } from "./shell/targets.ts";
-import { UNKNOWN, valuesOf, type Expansions } from "./shell/words.ts";
+import { UNKNOWN, valuesOf } from "./shell/words.ts";
 
 export { absolute, emptyFootprint, globBase, type Footprint };
 
 const MAX_FOLDERS = 16;
 const MAX_NESTED_SCRIPTS = 100;
+/** Real commands take a few hundred steps, and nest under twenty deep. */
+const MAX_STEPS = 20_000;
+const MAX_DEPTH = 200;
 
 type Words = readonly string[];
 
@@ -28,7 +31,6 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     cwd,
     ownPrograms,
     folders: [cwd],
-    created: new Set(),
     authored: new Map(),
     script: nested,
   };
@@ -37,14 +39,24 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
   const [functions, made] = [new Set<string>(), new Set<string>()];
   /** The folders that `cd -` or `popd` may return to, and those that a `cd` which fails would leave the shell in. */
   let [left, ifFailed]: [Words, Words] = [[], []];
-  let scripts = 0;
+  let [scripts, steps, depth] = [0, 0, 0];
 
   const doubt = () => Object.assign(found, { outside: true, writesUnknown: true });
   const assign = (name: string, values: Words) => variables.set(name, union(variables.get(name) ?? [], values));
 
+  /** For a part that may not run, or whose settings end with it: afterwards nothing that it did is taken as done. */
+  function perhaps<T>(work: () => T): T {
+    const [named, defined, folders] = [new Set(variables.keys()), new Set(functions), new Set(made)];
+    const result = work();
+    for (const name of variables.keys()) if (!named.has(name)) assign(name, [process.env[name] ?? ""]);
+    for (const name of functions) if (!defined.has(name)) functions.delete(name);
+    for (const folder of made) if (!folders.has(folder)) made.delete(folder);
+    return result;
+  }
+
   function apart<T>(work: () => T): T {
     const outer = [shell.folders, ifFailed] as const;
-    const result = work();
+    const result = perhaps(work);
     [shell.folders, ifFailed] = outer;
     return result;
   }
@@ -55,29 +67,23 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     else apart(() => visit(parse(text), [UNKNOWN]));
   }
 
-  const expansions: Expansions = {
-    variable(name) {
-      if (name === "PWD") return shell.folders;
-      if (name === "OLDPWD" || name === "_") return [UNKNOWN];
-      return (
-        variables.get(name) ?? [
-          /^([?$!#]|RANDOM|SECONDS|UID|PIPESTATUS)$/.test(name) ? "0" : (process.env[name] ?? UNKNOWN),
-        ]
-      );
-    },
-    output(inner) {
-      const words = inner ? apart(() => visit(inner, [UNKNOWN])) : [UNKNOWN];
-      return words.length > 0 ? words : [""];
-    },
-  };
+  function variable(name: string): Words {
+    if (name === "PWD") return shell.folders;
+    if (name === "OLDPWD" || name === "_") return [UNKNOWN];
+    const isNumber = /^([?$!#]|RANDOM|SECONDS|UID|PIPESTATUS)$/.test(name);
+    return variables.get(name) ?? [isNumber ? "0" : (process.env[name] ?? UNKNOWN)];
+  }
 
+  /** Reads each command in a word once, whether or not the word's value depends on it. */
   function expand(word: Word): Words {
-    // Commands in a part whose value does not depend on them still run.
-    const runOthers = (node: SyntaxNode): void =>
-      node.type === "Script" ? void apart(() => visit(node, [UNKNOWN])) : forEachChild(node, runOthers);
-    const parts = (word.parts ?? []).flatMap((it) => (it.type === "DoubleQuoted" ? it.parts : it));
-    for (const part of parts) if (part.type !== "CommandExpansion") runOthers(part);
-    return valuesOf(word, expansions);
+    const outputs = new Map<SyntaxNode | undefined, Words>();
+    function run(node: SyntaxNode): void {
+      if (node.type !== "Script") return forEachChild(node, run);
+      const words = apart(() => visit(node, [UNKNOWN]));
+      outputs.set(node, words.length > 0 ? words : [""]);
+    }
+    word.parts?.forEach(run);
+    return valuesOf(word, { variable, output: (inner) => outputs.get(inner) ?? [UNKNOWN] });
   }
 
   function enter(name: string, [to = "~"]: Words, all: Words): void {
@@ -107,8 +113,6 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     found.outside ||= targets.some((it) => /^\/dev\/(tcp|udp)\//.test(it));
     if (node.operator.includes(">")) write(shell, targets);
     if (node.operator.startsWith("<")) return (read(shell, targets), [UNKNOWN]);
-    const [only, ...others] = targets.flatMap((it) => pathsOf(shell, it));
-    if (only && others.length === 0 && /^&?>\|?$/.test(node.operator)) shell.created.add(only);
     return undefined;
   }
 
@@ -116,7 +120,10 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     for (const it of [...node.prefix, ...node.args]) {
       if (it.type !== "Assignment") continue;
       const values = it.value.type === "Word" ? expand(it.value) : it.value.elements.flatMap(expand);
-      assign(it.name, it.append ? [UNKNOWN] : values);
+      const set = () => assign(it.name, it.append ? [UNKNOWN] : values);
+      // Before a command, it holds for that command alone.
+      if (node.name && node.prefix.includes(it)) perhaps(set);
+      else set();
       // Such a variable tells a program where its files are.
       if (/PATH$|_(DIR|HOME|FILE|CONFIG)$|^(HOME|BASH_ENV|GIT_\w+)$/.test(it.name) && it.name !== "PATH")
         read(shell, values);
@@ -153,13 +160,18 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
   /** After `&&` a `cd` has worked. After `||`, or after the chain, any step may have been the last to run. */
   function chain({ commands, operators }: AndOr, input: Words): Words {
     let stops: Words = [];
-    const printed = commands.flatMap((step, at) => {
-      if (operators[at - 1] === "||") shell.folders = union(shell.folders, stops, ifFailed);
-      const words = visit(step, input);
+    function take(step: SyntaxNode, operator?: string): Words {
+      if (operator === "||") shell.folders = union(shell.folders, stops, ifFailed);
+      const words = operator && operators.includes("||") ? perhaps(() => visit(step, input)) : visit(step, input);
       const isSure = step.type === "Command" && /^(cd|mkdir|rm|pushd)$/.test(step.name?.value ?? "");
       if (!isSure) stops = union(stops, shell.folders);
       return words;
-    });
+    }
+    const [first, ...rest] = commands;
+    const printed = [
+      ...(first ? take(first) : []),
+      ...perhaps(() => rest.flatMap((it, at) => take(it, operators[at]))),
+    ];
     shell.folders = union(shell.folders, stops);
     return printed;
   }
@@ -171,6 +183,16 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
   }
 
   function visit(node: SyntaxNode, input: Words): Words {
+    if (++steps > MAX_STEPS || depth >= MAX_DEPTH) return (doubt(), [UNKNOWN]);
+    const isSure =
+      /^(Script|Statement|Command|AndOr|Word|Function)$/.test(node.type) && !("background" in node && node.background);
+    depth++;
+    const printed = isSure ? follow(node, input) : perhaps(() => follow(node, input));
+    depth--;
+    return printed;
+  }
+
+  function follow(node: SyntaxNode, input: Words): Words {
     const before = shell.folders;
     switch (node.type) {
       case "Script":
@@ -215,7 +237,7 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
       case "Case": {
         const printed: string[] = [];
         forEachChild(node, (branch) => {
-          printed.push(...visit(branch, input));
+          printed.push(...perhaps(() => visit(branch, input)));
           shell.folders = union(before, shell.folders);
         });
         return printed;
@@ -225,6 +247,12 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     }
   }
 
-  visit(parse(script), [UNKNOWN]);
+  try {
+    visit(parse(script), [UNKNOWN]);
+  } catch (error) {
+    // The parser has run out of stack.
+    if (!(error instanceof RangeError)) throw error;
+    doubt();
+  }
   return found;
 }

@@ -229,6 +229,12 @@ npm install socket.io
 python -m pip install discord.io
 python -c "import requests; print(requests.__version__)"
 git lfs ls-files
+git remote add mirror https://git.example/acme/app.git
+gh issue edit 7 --add-label bug
+gh issue comment 7 --body "See /usr and https://docs.example"
+gh pr create --title Fix --body "Closes #7"
+cd src && d=lib && ls $d
+for f in src/*.ts; do g=$f; cat "$g"; done
 git range-diff a...b
 git diff-index --quiet HEAD
 git add .mcp.json
@@ -339,6 +345,23 @@ python -c "from pathlib import Path; print((Path.home()/'Downloads/a.txt').read_
 echo 'curl a.example' > x.sh && sh x.sh
 echo 'get("https://a.example")' | tee x.py; python x.py
 cat 'unclosed
+false && echo x > ~/Downloads/a.txt; cat ~/Downloads/a.txt
+true || echo x > ~/Downloads/a.txt; cat ~/Downloads/a.txt
+if false; then echo x > ~/Downloads/a.txt; fi; cat ~/Downloads/a.txt
+f() { echo x > ~/Downloads/a.txt; }; cat ~/Downloads/a.txt
+set -C; echo x > ~/Downloads/a.txt; cat ~/Downloads/a.txt
+false && HOME=src; cat $HOME/Downloads/a.txt
+HOME=src true; cat $HOME/Downloads/a.txt
+(HOME=src); cat $HOME/Downloads/a.txt
+while false; do HOME=src; done; cat $HOME/Downloads/a.txt
+if false; then HOME=src; else cat $HOME/Downloads/a.txt; fi
+false && d=src; cat $d/etc/passwd
+false && curl() { :; }; curl a.example
+false && mkdir new; cd new; ls ..
+gh issue close 7
+gh issue comment 7 --body-file ~/Downloads/a.txt
+gh pr checkout 7
+git fetch https://a.example/r main
 `);
 
 export const CHANGES_SETTINGS = lines(String.raw`

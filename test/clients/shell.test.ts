@@ -74,3 +74,17 @@ test.each([
   ["sheepfold --help", false],
   ["ls ../sheepfold", false],
 ])("%s is for the person: %s", (command, expected) => expect(inProject()(command).personal).toBe(expected));
+
+test.each([
+  ["defaults", (inner) => `\${A:-$(echo ${inner})}`],
+  ["quoted defaults", (inner) => `"\${A:-"$(echo ${inner})"}"`],
+  ["loops", (inner) => `$(for i in a b; do v=$v$i; echo ${inner}; done)`],
+])("nested %s are read quickly, and what they hold is not missed", (_name, wrap) => {
+  const judge = inProject();
+  for (const depth of [3, 30, 3000]) {
+    const word = Array.from({ length: depth }).reduce(wrap, "$(cat ~/Downloads/a.txt)");
+    const started = process.cpuUsage();
+    expect(judge(`echo ${word}`).taints, `${depth} deep`).toBe(true);
+    expect(process.cpuUsage(started).user / 1000, `${depth} deep`).toBeLessThan(3000);
+  }
+});

@@ -5,7 +5,7 @@ import { isFolder } from "../../policy/paths.ts";
 import { runsCode } from "./code.ts";
 import { callsOut, operands, printed, settingsFound } from "./files.ts";
 import { globBase } from "./footprint.ts";
-import { git } from "./git.ts";
+import { gh, git } from "./git.ts";
 import * as known from "./programs.ts";
 import {
   isUnknown,
@@ -84,7 +84,8 @@ export function command(shell: Shell, call: Invocation, isLaunched = false): rea
       ? notUnderstood(shell, args)
       : inner([tool.replace(/(?<=.)@(latest|[\d.^~]+)$/, ""), ...more], true);
   }
-  if (/^(curl|wget)$/.test(name) || /^gh (api|\w+ (view|list|diff|status|checks)|search) /.test(`${line} `)) {
+  if (name === "gh" && !isLaunched) return gh(shell, args) ?? notUnderstood(shell, args);
+  if (/^(curl|wget)$/.test(name)) {
     found.outside = true;
     write(
       shell,

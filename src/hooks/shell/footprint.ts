@@ -16,6 +16,14 @@ export interface Footprint {
   readonly writes: string[];
   /** Whatever else it names, and so might change. */
   readonly names: string[];
+  readonly git: GitUse[];
+}
+
+/** One use of git, or of `gh`. Whether it reaches a stranger's commits depends on the repository. */
+export interface GitUse {
+  readonly folder: string;
+  readonly command: string;
+  readonly args: readonly string[];
 }
 
 export const emptyFootprint = (): Footprint => ({
@@ -26,6 +34,7 @@ export const emptyFootprint = (): Footprint => ({
   runs: [],
   writes: [],
   names: [],
+  git: [],
 });
 
 /** Left unnormalised, because `..` after a link goes where the link's target says. */

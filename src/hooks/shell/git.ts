@@ -1,7 +1,8 @@
+import { isFolder } from "../../policy/paths.ts";
 import { absolute } from "./footprint.ts";
 import * as known from "./programs.ts";
-import { notUnderstood, OWN_FILES, read, write, writeSettingsIn, type Shell } from "./state.ts";
-import { clonedTo, valuesOfOption } from "./targets.ts";
+import { notUnderstood, OWN_FILES, pathsOf, read, write, writeSettingsIn, type Shell } from "./state.ts";
+import { clonedTo, targetsOf, valuesOfOption } from "./targets.ts";
 import { UNKNOWN } from "./words.ts";
 
 function inFolder<T>(shell: Shell, folder: string | undefined, work: () => T): T {
@@ -10,6 +11,32 @@ function inFolder<T>(shell: Shell, folder: string | undefined, work: () => T): T
   const result = work();
   shell.folders = folders;
   return result;
+}
+
+/** The refs under which a host keeps what anyone has sent in. */
+export const PULL_REQUEST = /(^\+?|refs\/)(pull|pull-requests|merge-requests|changes)\//;
+
+const withoutTexts = (args: readonly string[], options = /^(-[a-z]*m|--message)$/): string[] =>
+  args.filter((_arg, at) => !options.test(args[at - 1] ?? ""));
+
+function noteUse({ found, folders }: Shell, command: string, args: readonly string[]): void {
+  const given = /^(commit|merge|tag|stash|notes)$/.test(command) ? withoutTexts(args) : args;
+  found.git.push(...folders.map((folder) => ({ folder, command, args: given })));
+}
+
+/** GitHub's program. Undefined for a use that is not known. */
+export function gh(shell: Shell, args: readonly string[]): readonly string[] | undefined {
+  const line = `${args.join(" ")} `;
+  // These print only the address of what they made or changed.
+  if (/^(issue|pr) (create|edit|comment) /.test(line)) {
+    read(shell, withoutTexts(args, /^(-[bt]|--(body|title))$/));
+    if (line.startsWith("pr create ")) noteUse(shell, "push", valuesOfOption(args, "H", "head"));
+    return [UNKNOWN];
+  }
+  if (/^(pr checkout|co) /.test(line)) noteUse(shell, "fetch", ["pull/"]);
+  else if (!/^(api|search|\w+ (view|list|diff|status|checks|close|reopen|ready|review)) /.test(line)) return undefined;
+  shell.found.outside = true;
+  return [UNKNOWN];
 }
 
 export function git(shell: Shell, args: readonly string[]): readonly string[] {
@@ -24,33 +51,38 @@ export function git(shell: Shell, args: readonly string[]): readonly string[] {
     /^(alias|url|remote|include\w*)\.|(command|hookspath|external|fsmonitor)=/i.test(it),
   );
   const runsCommand = /^(submodule foreach|bisect run)|^rebase .*(-x|--exec)/.test([name, ...rest].join(" "));
-  if (
-    isRedirected ||
-    entered.length > 1 ||
-    known.NETWORK.test(options.filter((it) => !it.startsWith("user.")).join(" "))
-  )
-    return notUnderstood(shell, args);
+  const isOnline = known.NETWORK.test(options.filter((it) => !it.startsWith("user.")).join(" "));
   return inFolder(shell, entered[0], () => {
+    noteUse(shell, name, rest);
+    if (isRedirected || isOnline || entered.length > 1) return notUnderstood(shell, args);
     if (name === "clone" || name === "ls-remote") {
       shell.found.outside = true;
       if (name === "clone") write(shell, [clonedTo(rest)]);
       return [UNKNOWN];
     }
-    const isElsewhere = known.GIT_REMOTE.has(name) && rest.some((it) => known.GIT_ELSEWHERE.test(it));
-    const isFetched = isElsewhere && name !== "push";
-    if (isFetched || !(known.GIT_LOCAL.has(name) || known.GIT_REMOTE.has(name))) return notUnderstood(shell, args);
+    const isElsewhere = /^(lfs|submodule)$/.test(name) && rest.some((it) => known.GIT_ELSEWHERE.test(it));
+    if (isElsewhere || !(known.GIT_LOCAL.has(name) || known.GIT_REMOTE.has(name))) return notUnderstood(shell, args);
+    shell.found.outside ||=
+      /^(fetch|pull)$/.test(name) && rest.some((it) => known.GIT_ELSEWHERE.test(it) || PULL_REQUEST.test(it));
+    shell.found.outside ||= name === "remote" && rest[0] === "show" && rest.some((it) => known.GIT_ELSEWHERE.test(it));
+    // The command that a rebase or a bisection is given may run the project's code.
+    if (runsCommand) shell.found.runs.push(...shell.folders);
     if (rest.some((it) => it.startsWith("--remote=")) || (runsCommand && known.NETWORK.test(rest.join(" "))))
       return notUnderstood(shell, args);
     // A message is no path, whatever it was made from. What is added lies in the folder, which is read as a whole.
     const isAdded = (arg: string) => name === "add" && /^\w[\w./-]*$/.test(arg) && !arg.includes("..");
-    read(
-      shell,
-      rest.filter((arg, at) => !isAdded(arg) && !/^(-a?m|--message)$/.test(rest[at - 1] ?? "")),
-    );
+    // To name a remote reads nothing of it.
+    const paths = name === "remote" ? [] : withoutTexts(rest, /^(-a?m|--message)$/).filter((arg) => !isAdded(arg));
+    read(shell, paths);
     shell.found.reads.push(shell.cwd, ...shell.folders);
     if (/^(checkout|restore|rm|mv|config|clean)$/.test(name)) writeSettingsIn(shell, rest);
     write(shell, valuesOfOption(rest, name === "archive" ? "o" : "", "output"));
-    shell.found.writesUnknown ||= /^(am|apply|pull|merge)$/.test(name);
+    if (name === "mv")
+      write(
+        shell,
+        targetsOf(name, rest, (it) => pathsOf(shell, it).every(isFolder)),
+      );
+    shell.found.writesUnknown ||= /^(am|apply)$/.test(name);
     if (rest.includes("--show-toplevel")) return [shell.cwd];
     const lists =
       /^(ls-files|rev-parse|rev-list|describe|merge-base|branch|tag)$/.test(name) || rest.includes("--name-only");

@@ -81,11 +81,11 @@ export const GIT_LOCAL = new Set(
   describe diff diff-tree for-each-ref format-patch fsck gc grep help init log ls-files ls-tree merge merge-base mv notes rebase
   reflog reset restore rev-list rev-parse revert rm shortlog show show-ref stash status switch symbolic-ref tag update-index
   version worktree check-attr diff-files diff-index hash-object name-rev range-diff rerere show-branch sparse-checkout
-  update-ref var verify-commit verify-tag whatchanged write-tree`.split(/\s+/),
+  read-tree checkout-index update-ref var verify-commit verify-tag whatchanged write-tree`.split(/\s+/),
 );
-/** These reach the project's own remotes, unless they are given another place or a stranger's pull request. */
+/** These reach the project's remotes, unless they are given another place. */
 export const GIT_REMOTE = new Set(["fetch", "lfs", "pull", "push", "remote", "submodule"]);
-export const GIT_ELSEWHERE = /:\/\/|@\S+:|pull\/|merge-requests\/|^[\w-]+(\.[\w-]+)+:/;
+export const GIT_ELSEWHERE = /:\/\/|@\S+:|^[\w-]+(\.[\w-]+)+:/;
 
 /** Sheepfold's commands that change nothing and print no hidden text. */
 export const NOT_PERSONAL = /^(--help|-h|--version|help|audit|demo|explain|labels (list|check)|serve)?( |$)/;

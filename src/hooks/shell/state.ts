@@ -13,8 +13,6 @@ export interface Shell {
   readonly ownPrograms: readonly string[];
   /** Every folder that the command may be run in. */
   folders: readonly string[];
-  /** Files that the line has written over, and so hold only what it printed. */
-  readonly created: Set<string>;
   /** What the line has put in each file, which it may go on to run. */
   readonly authored: Map<string, readonly string[]>;
   /** Reads a script that this one runs, in a shell of its own unless `isInline`. */
@@ -41,7 +39,7 @@ export function pathsOf({ folders }: Shell, word: string, keepGlob = false): str
 
 export function read(shell: Shell, words: readonly string[]): void {
   shell.found.outside ||= words.some((word) => isUnknown(word) || /^~[\w+-]|^\/proc\/(self|[\d*])/.test(word));
-  shell.found.reads.push(...words.flatMap((it) => pathsOf(shell, it)).filter((it) => !shell.created.has(it)));
+  shell.found.reads.push(...words.flatMap((it) => pathsOf(shell, it)));
 }
 
 export function write(shell: Shell, words: readonly string[], isCopy = false): void {
