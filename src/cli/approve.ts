@@ -5,6 +5,7 @@ import { confirm, print, readFlags, requireTerminal, usageError, type Command } 
 import { answer, waitingCall, withHome } from "./with-home.ts";
 
 const CHOICES = {
+  draft: "draft",
   trust: "trust",
   vouch: "vouch",
   "trust-source": "trust_source",
@@ -45,6 +46,7 @@ function keysOf({ values }: Worded, given: string): string[] {
 
 export const run: Command = (argv) => {
   const { values, positionals } = readFlags(argv, {
+    draft: flag,
     trust: flag,
     vouch: flag,
     "trust-source": flag,
@@ -66,7 +68,7 @@ export const run: Command = (argv) => {
   const chosen = Object.entries(CHOICES).filter(([name]) => name in values);
   if (chosen.length > 1)
     throw usageError(
-      "Give only one of --trust, --vouch, --trust-source, --grant, --add-insider, --standing-rule and --new-chat.",
+      "Give only one of --draft, --trust, --vouch, --trust-source, --grant, --add-insider, --standing-rule and --new-chat.",
     );
   if (!values.grant && (values.count ?? values.minutes ?? values.fix ?? values.free) !== undefined) {
     throw usageError("--count, --minutes, --fix and --free need --grant.");

@@ -52,6 +52,8 @@ export interface Asked {
   readonly newInsiders: readonly string[];
   /** What `trust_source` would do, with any warning. */
   readonly trustSource?: string | undefined;
+  /** What `draft` would do. */
+  readonly draft?: string | undefined;
   /** Each call of a batch. */
   readonly calls?: readonly Asked[] | undefined;
 }
@@ -99,9 +101,23 @@ async function askedOf(person: Person, approval: Approval): Promise<Asked> {
   const offered = question.sources.map(({ id, name, text }) => ({ id, name, text }));
   const sources = revealed ? [{ name: ["the text to be read"], text: readable(revealed.value) }] : offered;
   const insiders = newInsiders(approval, await detailOf(person, approval));
-  const trustSource = choices.find(({ choice }) => choice === "trust_source")?.title;
+  const [trustSource, draft] = ["trust_source", "draft"].map(
+    (it) => choices.find(({ choice }) => choice === it)?.title,
+  );
   const calls = approval.calls && (await Promise.all(approval.calls.map((call) => askedOf(person, call))));
-  return { approval, summary, reasons, sources, values, payment, ...args, newInsiders: insiders, trustSource, calls };
+  return {
+    approval,
+    summary,
+    reasons,
+    sources,
+    values,
+    payment,
+    ...args,
+    newInsiders: insiders,
+    trustSource,
+    draft,
+    calls,
+  };
 }
 
 export const questionRoutes = (audit: Audit) =>

@@ -93,7 +93,7 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
   const steps = stepsTaken(stored.filter(isStep), call, digest);
   const step = steps.at(-1);
 
-  const grants = stored.filter(({ kind }) => kind === "grant");
+  const grants = stored.filter(({ kind }) => kind === "grant" || kind === "draft");
   const values = stored.filter(({ kind }) => kind === "value");
   let confirmedBy: Allowance | undefined;
   function isConfirmed(argument: string, value: string | number): boolean {

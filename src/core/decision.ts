@@ -1,5 +1,6 @@
 // What `decide` is given, and what it answers.
 import type { Allowance } from "./allowances/allowance.ts";
+import type { Place } from "./allowances/draft.ts";
 import type { Paid, StandingRule } from "./allowances/from-config.ts";
 import type { ChatState, Spends } from "./chat-state.ts";
 import type { Figures } from "./figures.ts";
@@ -29,6 +30,7 @@ export interface Call {
   readonly tool: ToolLabel;
   readonly args: Args;
   readonly purpose?: Purpose | undefined;
+  readonly place?: Place | undefined;
   /** In a plan, the conditions that led here. An untrusted one arrives as constrained. */
   readonly conditions?: Label | undefined;
   /** Its place in a plan. An answer for one place does not cover another. */

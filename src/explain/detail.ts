@@ -26,6 +26,8 @@ export interface Offer {
   readonly values: readonly { readonly key: string; readonly argument: string; readonly value: string | number }[];
   /** A payment that a standing rule could cover. */
   readonly payment?: Payment | undefined;
+  /** The project in which a draft would start. */
+  readonly project?: string | undefined;
 }
 
 export interface Detail {

@@ -88,6 +88,8 @@ function titleOf(choice: Choice, approval: Approval, detail: Detail): string {
   return {
     allow: isReveal(approval) ? "Allow, as untrusted text" : "Allow once",
     deny: "Deny",
+    // A terminal cuts a choice after about 45 characters, so the warning comes first.
+    draft: `Draft (a watcher may run its edits at once): allow, let it edit source files in ${inert(detail.offer.project ?? "")}, and show me the diff before a command runs`,
     trust: "I have read it and vouch for it",
     vouch: "Allow. I have read where this came from, and vouch for it in this chat",
     trust_source: trustTitle(detail.source ?? ""),

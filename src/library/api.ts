@@ -43,7 +43,16 @@ export interface CallOptions {
 
 /** `trust` vouches for a revealed value, and `vouch` for the sources in `read`; `new_chat` resets the context; `grant` also allows like calls for a while. */
 export type Choice =
-  "allow" | "deny" | "trust" | "vouch" | "trust_source" | "new_chat" | "grant" | "add_insider" | "standing_rule";
+  | "allow"
+  | "deny"
+  | "draft"
+  | "trust"
+  | "vouch"
+  | "trust_source"
+  | "new_chat"
+  | "grant"
+  | "add_insider"
+  | "standing_rule";
 
 export interface Answer {
   choice: Choice;

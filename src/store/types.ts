@@ -86,7 +86,16 @@ export interface Contexts {
 
 /** What the person can answer. `trust` vouches for a revealed value, `vouch` for a call's sources, and `trust_source` for a folder or site; `new_chat` resets the context. */
 export type Choice =
-  "allow" | "deny" | "trust" | "vouch" | "trust_source" | "new_chat" | "grant" | "add_insider" | "standing_rule";
+  | "allow"
+  | "deny"
+  | "draft"
+  | "trust"
+  | "vouch"
+  | "trust_source"
+  | "new_chat"
+  | "grant"
+  | "add_insider"
+  | "standing_rule";
 
 /** A call that waits for the person. It holds no hidden text: that is in the vault, under `detail`. */
 export interface Approval {

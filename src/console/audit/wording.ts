@@ -14,6 +14,7 @@ const ANSWERS: Record<Choice, string> = {
   deny: "denied",
   trust: "vouched for",
   vouch: "source vouched for",
+  draft: "draft started",
   grant: "granted",
   add_insider: "insider added",
   trust_source: "source trusted",

@@ -182,10 +182,17 @@ function offerSource(asked: Answering): void {
   );
 }
 
+function offerDraft(asked: Answering): void {
+  confirmThen("Start a draft?", [h("p", {}, prose(asked.draft ?? ""))], "Start the draft", () =>
+    answer(asked, "draft", `The draft has started. ${GO_ON}`),
+  );
+}
+
 /** In the order of the buttons. */
 const CHOICES: readonly (readonly [Choice, title: string, key: string, act: (asked: Answering) => void])[] = [
   ["allow", "Allow once", "confirm", (asked) => answerNow(asked, "allow", `Allowed. ${GO_ON}`)],
   ["deny", "Deny", "d", (asked) => answerNow(asked, "deny", "Denied. The call will not be made.")],
+  ["draft", "Start a draft…", "f", offerDraft],
   ["trust", "Vouch for it…", "t", offerTrust],
   ["vouch", "Read the source and vouch…", "v", offerTrust],
   ["trust_source", "Trust its source…", "s", offerSource],

@@ -18,6 +18,7 @@ const ENDS: Record<End, string> = {
   deny: "was denied elsewhere",
   grant: "was allowed elsewhere, with a grant",
   add_insider: "was allowed elsewhere, and an insider was added",
+  draft: "was allowed elsewhere, and a draft was started",
   trust: "was vouched for elsewhere",
   vouch: "was allowed elsewhere, and its source was vouched for",
   trust_source: "was allowed elsewhere, and its source is now trusted",

@@ -5,6 +5,7 @@ import { flowsTo, isUntrusted, TRUSTED, type Label } from "../label.ts";
 import { controlOf } from "../rules/control.ts";
 import { labelOf, type Labelled } from "../value.ts";
 import { readBound } from "./bounds.ts";
+import type { Place } from "./draft.ts";
 
 /** How many links untrusted control may follow in one chat, with its sub-agents. A choice of links can spell. */
 export const MAX_VISITS = 20;
@@ -39,12 +40,14 @@ export interface CommittedStep {
 
 export interface Allowance {
   readonly id: string;
-  /** How it was made: by the person's answer (`grant`, `value`), by `commit_plan` (`step`), or by the config. */
-  readonly kind: "grant" | "value" | "step" | "standing_rule" | "named" | "reveal" | "visits";
+  /** How it was made: by the person's answer (`grant`, `value`, `draft`), by `commit_plan` (`step`), or by the config. */
+  readonly kind: "grant" | "value" | "draft" | "step" | "standing_rule" | "named" | "reveal" | "visits";
   /** As the client names it. With none, any tool. */
   readonly tool?: string;
   /** The call must have this `basisOf`, so one that falls under another case of the label still asks. */
   readonly basis?: string | undefined;
+  /** The call must be of a client's own tool, and its place must have these parts. */
+  readonly place?: Partial<Place>;
   readonly args: Readonly<Record<string, Condition>>;
   /** Without this, an argument that `args` does not name must be absent. */
   readonly othersAreFree?: true;
@@ -92,10 +95,16 @@ export function meets(condition: Condition, name: string, arg: Labelled | undefi
   return !isLinkRead || [value].flat().every((it) => typeof it === "string" && snapshot.isLinkRead(it));
 }
 
+const isAt = (wanted: Partial<Place>, place: Place | undefined): boolean =>
+  (["project", "folder", "file"] as const).every(
+    (part) => wanted[part] === undefined || wanted[part] === place?.[part],
+  );
+
 /** Whether a call is of the allowance's tool, and meets all of its conditions. */
 export function applies(allowance: Allowance, call: Judged, snapshot: Snapshot): boolean {
   const { tool = call.name, basis, args, othersAreFree, needsOwnControl, uses = 1 } = allowance;
   if (tool !== call.name || uses < 1) return false;
+  if (allowance.place && !isAt(allowance.place, call.place)) return false;
   if (basis !== undefined && basis !== basisOf(call, snapshot.digest)) return false;
   if (needsOwnControl && (isUntrusted(call.context) || isUntrusted(controlOf(call)))) return false;
   if (!othersAreFree && !Object.keys(call.args).every((name) => Object.hasOwn(args, name))) return false;

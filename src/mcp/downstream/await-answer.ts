@@ -64,7 +64,8 @@ export async function settle<T>(hub: Hub, exchange: Exchange, attempt: () => Pro
   async function present(approval: Approval, own: Approval): Promise<void> {
     if (!(await isWaiting(person, approval))) return;
     const hadForm = reply !== undefined && own.id === resumes?.id;
-    const form = canUseForms(hub, exchange) && !hadForm ? await formFor(person, approval) : undefined;
+    const form =
+      canUseForms(hub, exchange) && !hadForm ? await formFor(person, approval, exchange.client.name) : undefined;
     if (form && round) {
       const state = await issueTicket<Ticket>(person.records, exchange, { question: own, put: form.put });
       nextRound = inputRequired({ [FORM_KEY]: { method: ELICIT, params: form.form } }, state);

@@ -12,6 +12,20 @@ export const MAX_FORM_CHARACTERS = 4000;
 /** Claude Desktop: some versions declare elicitation, show nothing and never answer. */
 const HANGS = new Set(["claude-ai"]);
 
+/** In a terminal, Claude Code displays this much of a form's message, and has no way to expand it. */
+const CUTS = new Map([["claude-code", { lines: 3, columns: 70 }]]);
+
+/** Whether the client displays all of this message. A character outside ASCII may take two columns, and a tab eight. */
+export function isDisplayedWhole(client: string, message: string): boolean {
+  const cut = CUTS.get(client);
+  if (!cut) return true;
+  const lines = message
+    .replace(/[^\0-~]/g, "..")
+    .replaceAll("\t", " ".repeat(8))
+    .split("\n");
+  return lines.length <= cut.lines && lines.every((line) => line.length <= cut.columns);
+}
+
 export const MIN_PATIENCE_MS = 5000;
 
 export const canUseForms = ({ proxy, silent }: Hub, { client }: Exchange): boolean =>

@@ -6,7 +6,7 @@ import { withMeta } from "../../monitor/release/wire-result.ts";
 import type { Notice } from "../../store/types.ts";
 import { inputRequired, objectAt, type Exchange } from "./exchange.ts";
 import type { Hub } from "./hub.ts";
-import { canUseForms, ELICIT, filledIn, formOf, MAX_FORM_CHARACTERS, putForm } from "./forms.ts";
+import { canUseForms, ELICIT, filledIn, formOf, isDisplayedWhole, MAX_FORM_CHARACTERS, putForm } from "./forms.ts";
 import { issueTicket } from "./request-state.ts";
 
 const FORM_KEY = "notice";
@@ -47,6 +47,8 @@ export async function deliverNotice(
     : undefined;
   const ticket = { result, notice: notice.id };
   if (text === undefined || text.length > MAX_FORM_CHARACTERS) return leaveInConsole(hub, ticket);
+  if (!isDisplayedWhole(exchange.client.name, text))
+    return leaveInConsole(hub, { ...ticket, result: notShown(result) });
   const form = formOf(text, FIELDS, ["read"]);
   if (exchange.round) {
     const state = await issueTicket<NoticeTicket>(proxy.person.records, exchange, ticket);

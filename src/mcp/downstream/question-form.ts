@@ -4,12 +4,14 @@ import { MAX_NOTE, type Terms } from "../../monitor/questions/answer.ts";
 import { questionFor, sourceText } from "../../explain/question.ts";
 import type { Aside } from "../../monitor/release/for-planner.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
-import { filledIn, formOf, MAX_FORM_CHARACTERS } from "./forms.ts";
+import { filledIn, formOf, isDisplayedWhole, MAX_FORM_CHARACTERS } from "./forms.ts";
 
 /** A batch may be longer, since each call is shown again beside its tick. */
 const MAX_BATCH_CHARACTERS = 8 * MAX_FORM_CHARACTERS;
 
 const ELSEWHERE = "Where this came from is too long for a form. To read it and vouch for it, answer in the console.";
+
+const CUT = "Read all of it, or vouch, in `sheepfold console`.";
 
 const CAPS = {
   max: { type: "number", title: "If you allow such payments from now on: another cap for each", minimum: 0 },
@@ -33,14 +35,17 @@ export interface Form {
 }
 
 /** Undefined for a question that is too long for a form. */
-export async function formFor(person: Person, approval: Approval): Promise<Form | undefined> {
+export async function formFor(person: Person, approval: Approval, client: string): Promise<Form | undefined> {
   const { text, calls, sources, values, textWith, ...question } = await questionFor(person, approval);
   const room = approval.calls ? MAX_BATCH_CHARACTERS : MAX_FORM_CHARACTERS;
   if (text.length > room) return undefined;
   const withSources = textWith(sources.map(sourceText));
-  const read = withSources.length <= room ? sources.map(({ id }) => id) : [];
+  const isWhole = isDisplayedWhole(client, withSources);
+  const read = isWhole && withSources.length <= room ? sources.map(({ id }) => id) : [];
   const message = read.length === sources.length ? withSources : textWith([ELSEWHERE]);
-  const choices = question.choices.filter(({ choice }) => choice !== "vouch" || read.length > 0);
+  // INVARIANT: nobody is offered to vouch for a text that this form does not display.
+  const isUnseen = (choice: Choice) => (choice === "vouch" && read.length === 0) || (choice === "trust" && !isWhole);
+  const choices = question.choices.filter(({ choice }) => !isUnseen(choice));
   if (calls.some((it) => it.text.length > MAX_FORM_CHARACTERS)) return undefined;
   const offered = choices.map(({ choice }) => choice);
   // No default, so that a client that fills in forms by itself has nothing to accept.
@@ -58,7 +63,7 @@ export async function formFor(person: Person, approval: Approval): Promise<Form 
     form: formOf(
       message,
       {
-        decision,
+        decision: isWhole ? decision : { ...decision, description: CUT },
         ...Object.fromEntries([...ticks, ...confirms]),
         ...(offered.includes("standing_rule") && CAPS),
         note,

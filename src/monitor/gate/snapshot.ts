@@ -16,7 +16,7 @@ import { linksOfChat } from "./links.ts";
 import { NO_LINKS, publicLinks } from "./public-links.ts";
 
 /** A resolved call, whoever makes it. */
-export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" | "purpose"> {
+export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" | "purpose" | "place"> {
   /** Whether the tool's schema or label has an argument of this name. With none, every name is the proxy's or the client's. */
   readonly isDeclared?: (argument: string) => boolean;
   readonly useOfPath?: (argument: string) => PathUse;
@@ -42,7 +42,7 @@ export const paidKey = ({ path }: Config, tool: string): string => `paid/${diges
 
 export async function load(config: Config, scope: Scope, request: Request): Promise<Loaded> {
   const { turn, caller, conditions, step, written, unattended, agent } = scope;
-  const { name, target, tool, args, purpose, isDeclared, useOfPath } = request;
+  const { name, target, tool, args, purpose, place, isDeclared, useOfPath } = request;
   const { person } = turn;
   // The chat is read before the context, so that a question of a later epoch cannot be taken for one of an earlier.
   const [chat, context, added] = await Promise.all([
@@ -53,7 +53,20 @@ export async function load(config: Config, scope: Scope, request: Request): Prom
   // A planner that has read nothing untrusted cannot put hidden text in a name.
   const isOwnWord = (it: string) => caller === "planner" && !isUntrusted(context.label) && /^[\w-]{1,64}$/.test(it);
   const nameOf = (it: string) => (!isDeclared || isDeclared(it) || isOwnWord(it) ? it : UNDECLARED);
-  const call: Call = { caller, name, target, tool, args, purpose, conditions, step, written, unattended, nameOf };
+  const call: Call = {
+    caller,
+    name,
+    target,
+    tool,
+    args,
+    purpose,
+    place,
+    conditions,
+    step,
+    written,
+    unattended,
+    nameOf,
+  };
 
   const standingRules = tool.input.payment ? config.standingNow().filter((rule) => rule.tool === name) : [];
   const ofChat = isOutward(tool) && tool.access === "bounded" ? await linksOfChat(person, context) : undefined;

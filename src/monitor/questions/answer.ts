@@ -1,4 +1,5 @@
 // The person's side of a question. Only what presents questions may import this.
+import { editsOfDraft } from "../../core/allowances/draft.ts";
 import { isAmong } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { wordList, words } from "../../core/for-planner.ts";
@@ -43,6 +44,11 @@ const isOffered = (id: string, offered: readonly string[]): boolean => offered.s
 const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
   allow: ({ settle }) => settle({ state: "allowed" }),
   deny: ({ settle, terms }) => settle({ state: "denied", note: terms.note }),
+  async draft({ person, approval, settle }) {
+    const { project } = (await detailOf(person, approval)).offer;
+    if ((await settle({ state: "allowed" })).length > 0 && project !== undefined)
+      await unsafeAddToChat(person, approval.context, { allowances: editsOfDraft(project) });
+  },
   async trust({ person, approval, settle }) {
     // These are the sources that the revealed value is the whole of.
     const { sources } = (await detailOf(person, approval)).offer;

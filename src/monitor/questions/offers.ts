@@ -1,4 +1,5 @@
 // What a question offers besides allowing its call once.
+import { homedir } from "node:os";
 import { applies, basisOf, confirmationOf, passes } from "../../core/allowances/allowance.ts";
 import { paymentIn, standingAllowance, type Payment } from "../../core/allowances/from-config.ts";
 import type { Finding, Judged, RuleCode, Snapshot } from "../../core/decision.ts";
@@ -11,6 +12,7 @@ import { isPartyPattern } from "../../core/text/party.ts";
 import { labelOf } from "../../core/value.ts";
 import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
 import { fullText, sourcesAt } from "../../explain/sources.ts";
+import { isWithin, realPath } from "../../policy/paths.ts";
 import type { Config } from "../../policy/schema.ts";
 import { digestOf } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
@@ -62,6 +64,11 @@ async function readableSources(person: Person, call: Judged, findings: readonly 
   return (isReveal({ findings }) ? readable.filter(isShown) : readable).map(({ id }) => id);
 }
 
+/** Only hooks report a chat's folder. The home folder is no project, since downloads and mail lie below it. */
+function projectOf({ context: { chat } }: Loaded): string | undefined {
+  return chat?.project === undefined || isWithin(realPath(homedir()), chat.project) ? undefined : chat.project;
+}
+
 export async function offerFor(config: Config, loaded: Loaded, call: Judged, findings: readonly Finding[]) {
   const values = findings.flatMap(({ rule, argument }) =>
     rule === "UNTRUSTED_ARGUMENT" && argument !== undefined
@@ -77,6 +84,7 @@ export async function offerFor(config: Config, loaded: Loaded, call: Judged, fin
     values,
     // A standing rule is saved in the config file.
     payment: config.file === undefined ? undefined : enrollable(call, findings, loaded.snapshot),
+    project: isReveal({ findings }) ? projectOf(loaded) : undefined,
   } satisfies Offer;
 }
 
@@ -94,6 +102,7 @@ export function choicesFor(loaded: Loaded, call: Judged, findings: readonly Find
     ["new_chat", isContextAtFault && mayBeNewChat(person, loaded.context)],
     ["allow", true],
     ["deny", true],
+    ["draft", offer.project !== undefined],
     ["trust", has("REVEAL") && revealedText(call) !== undefined],
     ["grant", grantTerms(call) !== undefined],
     ["add_insider", areAddable && !person.insiders.areFixed],
