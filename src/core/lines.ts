@@ -31,6 +31,8 @@ export interface Run {
 /** Each replacement costs a pass over the text. */
 const MAX_REPLACED = 200;
 
+export const withPlainBreaks = (text: string): string => text.replaceAll("\r\n", "\n");
+
 const moved = (ranges: readonly Range[], by: number): Range[] => ranges.map(([from, to]) => [from + by, to + by]);
 
 export function mixedOf(runs: readonly Run[]): Mixed {
@@ -75,7 +77,8 @@ function written(item: Labelled, file: Mixed): Mixed {
   const text = textOf(item);
   const foreign = partsIn(item).flatMap(({ from, to, label }): Range[] => {
     if (!isSteered(label)) return [];
-    return text.slice(from, to) === file.text && to > from ? moved(file.foreign, from) : [[from, to]];
+    const isCopy = to > from && [file.text, file.text.replace(/\n$/, "")].includes(text.slice(from, to));
+    return isCopy ? moved(file.foreign, from) : [[from, to]];
   });
   return { text, foreign };
 }
@@ -128,8 +131,8 @@ export const labelOfOwn = (edits: readonly Edit[]): Label =>
  * foreign copy of some of the person's lines, such as the file's last lines, could pass for them.
  */
 export function runsRead(file: readonly Run[], read: string): Run[] | undefined {
-  const { text } = mixedOf(file);
-  const [whole, sought] = [`\n${text}\n`, `\n${read}\n`];
+  const text = withPlainBreaks(mixedOf(file).text);
+  const [whole, sought] = [`\n${text}\n`, `\n${withPlainBreaks(read)}\n`];
   const at = whole.indexOf(sought);
   if (at < 0 || at !== whole.lastIndexOf(sought)) return undefined;
   const areOwn = file.flatMap((run) => run.text.split("\n").map(() => run.isOwn));

@@ -1,7 +1,7 @@
 // A mark is the label that a write leaves on a resource, such as `file:/data/notes/a.md`. A `/` in a name nests.
 import { isUntrusted, join, joinAll, TRUSTED, withoutDoubts, type Label } from "./label.ts";
 import { privacyOf } from "./learned.ts";
-import type { Layout } from "./lines.ts";
+import type { Layout, Run } from "./lines.ts";
 
 /** The record of what is still the person's in a resource that holds untrusted text. */
 export interface Own {
@@ -47,6 +47,9 @@ export interface Mark extends Omit<MarkDetail, "written"> {
   /** It stands for several resources that share a key, and names only one. */
   readonly hasTwins?: boolean | undefined;
 }
+
+/** A mark as a read meets it. `runs` is the text of its file now, where the person's lines are on record. */
+export type MarkNow = Mark & { readonly runs?: readonly Run[] | undefined };
 
 /** More than a person would read, and it keeps the mark of a busy server small. */
 const MAX_WRITTEN = 1000;

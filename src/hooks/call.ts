@@ -7,7 +7,7 @@ import { worstOf } from "../core/result/fields.ts";
 import { isFolder } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { builtIn } from "./built-ins.ts";
-import { changedAt, joinReadings, readingOf, resolved, resourceOf, type Reading } from "./files.ts";
+import { changedAt, joinReadings, readingOf, resolved, type Reading } from "./files.ts";
 import { instructionsAbove, mayHoldDownload } from "./inert.ts";
 import { makeMemory } from "./memory.ts";
 import type { ToolEvent } from "./protocol.ts";
@@ -31,21 +31,22 @@ export function describeCall(person: Person, config: Config, system: System, eve
   const memory = makeMemory(person, event);
   // A shell's argument may only look like a path.
   const isThere = (path: string) => name !== "Bash" || changedAt(path) !== undefined;
-  const isMarked = async (path: string) => isUntrusted(await person.resources.labelOf(resourceOf(path)));
+  const isMarked = async (path: string) => isUntrusted((await readingOf(path, true, person)).label);
 
   /** `created` holds files that this very call made. */
   async function output(isOutside: boolean, created: readonly string[] = []): Promise<Output> {
-    const ofFile = async (path: string, isTrusted: boolean) => ({
+    const ofFile = async (path: string, isTrusted: boolean, isListing = false) => ({
       ...(await readingOf(
         path,
         isTrusted || created.includes(path) || (await memory.isCreated(path)),
-        person.resources,
+        person,
+        isListing,
       )),
       // A name that no file has takes only the marks on the folders around it.
       isAround: isTrusted && isFolder(path) && !(await isMarked(`${path}/\u{10ffff}`)),
     });
     const files = await Promise.all([
-      ...reads.filter(isThere).map((path) => ofFile(path, trust.coversAll(path))),
+      ...reads.filter(isThere).map((path) => ofFile(path, trust.coversAll(path), name === "Glob")),
       ...runs.filter(isThere).map((path) => ofFile(path, trust.covers(path))),
     ]);
     const opened = [...reads, ...(name === "Bash" ? [] : writes)].filter((path) => !isFolder(path) && isThere(path));

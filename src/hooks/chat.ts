@@ -18,7 +18,7 @@ import type { HookEvent, Verdict } from "./protocol.ts";
 import { shellSetup } from "./shell-setup.ts";
 import { makeWatched } from "./watched.ts";
 
-export type HookHome = Pick<Home, "home" | "person" | "audit">;
+export type HookHome = Pick<Home, "home" | "person" | "powers" | "audit">;
 
 /** The name that Claude Code gives itself over MCP, so that its own tools and the wrapped ones share a context. */
 export const CLIENT = "claude-code";
@@ -47,7 +47,7 @@ export async function startChat(
   // A mark on what every chat is given holds for this one before it counts as known.
   const memory = transcript ? [realPath(join(dirname(transcript), "memory"))] : [];
   const given = [...instructionsIn(system.cwd), ...inHomeOfClient(system, "CLAUDE.md", "rules"), ...memory];
-  const readings = given.filter(existsSync).map((path) => readingOf(path, true, person.resources));
+  const readings = given.filter(existsSync).map((path) => readingOf(path, true, person));
   const { label, why } = joinReadings(await Promise.all(readings));
   if (isUntrusted(label)) await readsUnhidden(planner, label);
 

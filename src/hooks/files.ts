@@ -1,20 +1,28 @@
-import { readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { statSync } from "node:fs";
 import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
-import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
-import type { Person, Resources } from "../store/types.ts";
+import { ownLabel, type MarkNow } from "../core/marks.ts";
+import { marksNear } from "../monitor/marks/current.ts";
+import { comparable, realPath } from "../policy/paths.ts";
+import type { Person } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
 
 /** A label and, where it is untrusted, the cause in words for the person. */
 export interface Reading {
   readonly label: Label;
   readonly why: string | undefined;
+  /** The marks that make it untrusted. Undefined if something else does too. */
+  readonly marks?: readonly MarkNow[] | undefined;
 }
 
-export const joinReadings = (all: readonly Reading[]): Reading => ({
-  label: joinAll(all.map(({ label }) => label)),
-  why: all.find(({ label }) => isUntrusted(label))?.why,
-});
+export function joinReadings(all: readonly Reading[]): Reading {
+  const untrusted = all.filter(({ label }) => isUntrusted(label));
+  const marks = new Map(untrusted.flatMap((it) => it.marks ?? []).map((it) => [it.resource, it]));
+  return {
+    label: joinAll(all.map(({ label }) => label)),
+    why: untrusted[0]?.why,
+    marks: untrusted.every((it) => it.marks) ? [...marks.values()] : undefined,
+  };
+}
 
 /** The name that the filesystem pack gives a file, so that each sees the other's marks. */
 export const resourceOf = (path: string): string => `file:${comparable(path)}`;
@@ -39,44 +47,16 @@ export function changedAt(path: string): number | undefined {
   }
 }
 
-/** The files among these, and the entries of the folders among them, that have changed. */
-export function changedSince(time: number, paths: readonly string[]): string[] {
-  const hasChanged = (path: string) => (changedAt(path) ?? 0) >= time;
-  return paths
-    .filter(hasChanged)
-    .flatMap((path) => (isFolder(path) ? readdirSync(path).map((name) => join(path, name)) : path))
-    .filter(hasChanged);
-}
+const PRIVATE: Label = { ...TRUSTED, readers: [] };
 
-const MAX_ENTRIES = 100_000;
-/** A project's history and its dependencies count as trusted, and are most of its files. */
-const SKIPPED = new Set([".git", "node_modules", ".venv", "target", "__pycache__"]);
+const onContent = (mark: MarkNow): Label => (mark.runs?.every(({ isOwn }) => isOwn) ? ownLabel(mark) : mark.label);
 
-/** The files below a folder that have changed, or undefined if there are too many to look at. */
-export function changedBelow(time: number, root: string): string[] | undefined {
-  const [folders, changed]: [string[], string[]] = [[root], []];
-  let room = MAX_ENTRIES;
-  for (const folder of folders) {
-    for (const entry of isFolder(folder) ? readdirSync(folder, { withFileTypes: true }) : []) {
-      const path = join(folder, entry.name);
-      if (--room < 0) return undefined;
-      if (entry.isDirectory() && !SKIPPED.has(entry.name)) folders.push(path);
-      else if (entry.isFile() && (changedAt(path) ?? 0) >= time) changed.push(path);
-    }
-  }
-  return changed;
-}
-
-export async function mark({ resources }: Person, paths: readonly string[], label: Label): Promise<void> {
-  if (label.integrity !== "trusted") for (const path of new Set(paths)) await resources.mark(resourceOf(path), label);
-}
-
-export async function readingOf(path: string, isOwn: boolean, resources: Resources): Promise<Reading> {
+/** What a file or folder holds or, with `isListing`, only the names in it. */
+export async function readingOf(path: string, isOwn: boolean, person: Person, isListing = false): Promise<Reading> {
   if (!isOwn) return { label: UNKNOWN, why: `reads ${path}, which is not among the trusted files` };
-  const label = joinAll([{ ...TRUSTED, readers: [] }, await resources.labelOf(resourceOf(path))]);
-  if (!isUntrusted(label)) return { label, why: undefined };
-  const isNear = (it: string) => isWithin(it, resourceOf(path)) || isWithin(resourceOf(path), it);
-  const mark = (await resources.list()).find((it) => isUntrusted(it.label) && isNear(it.resource));
-  const clear = `sheepfold reset --resource ${JSON.stringify(mark?.resource ?? resourceOf(path))}`;
-  return { label, why: `may read text that an outsider wrote (once you have checked it: \`${clear}\`)` };
+  const labelOf = isListing ? ({ names }: MarkNow) => names : onContent;
+  const near = await marksNear(person, [resourceOf(path)]);
+  const marks = near.filter((it) => isUntrusted(labelOf(it)));
+  const why = "may read untrusted text that was saved here earlier (`sheepfold review` shows it, and can clear it)";
+  return { label: joinAll([PRIVATE, ...near.map(labelOf)]), why: marks.length > 0 ? why : undefined, marks };
 }

@@ -12,7 +12,7 @@ import { isFolder, realPath } from "../policy/paths.ts";
 import { makeProtection } from "../policy/protected.ts";
 import { traced } from "../monitor/trace.ts";
 import type { Scope, Turn } from "../monitor/types.ts";
-import { fixed, unsafeAside } from "../monitor/release/for-planner.ts";
+import { fixed, unsafeAside, words } from "../monitor/release/for-planner.ts";
 import { questionForHook } from "../monitor/release/hook-words.ts";
 import { makeRelease, readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import { merged } from "../monitor/release/wire-result.ts";
@@ -21,11 +21,12 @@ import { noteCall } from "../store/call-ids.ts";
 import { newId } from "../store/ids.ts";
 import { describeCall, type Output } from "./call.ts";
 import { CLIENT, plannerOf, taintNotice, type HookHome } from "./chat.ts";
-import { changedAt, changedBelow, changedSince, joinReadings, mark, readingOf, type Reading } from "./files.ts";
+import { changedAt, joinReadings, readingOf, type Reading } from "./files.ts";
 import { fillHandles, type Filled } from "./handles.ts";
 import { isInert } from "./inert.ts";
+import { asEndorsed, mark, markChanges, owedByCommand, owedByEdit, type Owed, type Reach } from "./marks.ts";
 import { leaveOwedMarks, makeMemory, type Started } from "./memory.ts";
-import type { ToolEvent, Verdict } from "./protocol.ts";
+import { isPersonsAnswer, type ToolEvent, type Verdict } from "./protocol.ts";
 import { shapeOf } from "./results.ts";
 import { makeSettling } from "./settle.ts";
 import { setHiding } from "./shell-setup.ts";
@@ -35,6 +36,10 @@ import { makeWatched } from "./watched.ts";
 
 const HOW =
   "This is hidden. Pass the handle to Sheepfold's query_llm or query_llm_structured, or put it in Write, Edit or your reply.";
+
+const WILL_TRUST = fixed(
+  "Sheepfold: if you allow this, your assistant will trust this text from now on. Read all of it.",
+);
 
 const labelOfContext = async ({ person, context }: Planner) => (await person.contexts.get(context)).label;
 
@@ -56,7 +61,7 @@ export async function catchUp(planner: Planner, config: Config, system: System, 
   const [trust, memory] = [makeTrust(config, system, event.transcript_path ?? undefined), makeMemory(person, event)];
   const readings = changed
     .filter((path) => changedAt(path) !== undefined)
-    .map(async (path) => readingOf(path, trust.covers(path) || (await memory.isCreated(path)), person.resources));
+    .map(async (path) => readingOf(path, trust.covers(path) || (await memory.isCreated(path)), person));
   const notice = await raise(
     planner,
     "Claude Code shows what has changed in a file, and so",
@@ -119,6 +124,16 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     return { outcome, judged };
   }
 
+  /** Whoever allows text to be saved where it may run has allowed more than that it is read, so that endorses it. */
+  async function owedBy(control: Label, { args }: Filled, output: Output, asks: boolean): Promise<Owed> {
+    const [path] = files;
+    if (!isEdit || path === undefined) return owedByCommand(person, files, control, output);
+    const owed = await owedByEdit(person, name, path, control, args);
+    const isCode = trust.covers(path) && !isInert(path, system.cwd);
+    const mayEndorse = asks && isCode && isPersonsAnswer(event) && isUntrusted(owed.label);
+    return { ...owed, endorsed: mayEndorse ? await asEndorsed(person, name, path, control, args) : undefined };
+  }
+
   async function before(): Promise<Verdict> {
     const planner = await plannerOf(opened, config, event);
     const chatUse = planner.context.conversation === undefined ? undefined : useId;
@@ -138,17 +153,17 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     if (hides) await settling.expect({ id: chatUse, label: output.label, expected: approval && [approval.id] });
     const notice =
       (await raise(planner, name, hides ? output.added : joinReadings([output, output.added]))) ?? caughtUp;
-    const written = join(was, output.label);
+    const owed = await owedBy(was, filled, output, approval !== undefined);
+    const isMarking = owed.label.integrity !== "trusted" || owed.detail?.own !== undefined;
     // A call that asks may be declined, so its marks wait until the files have changed.
-    if (!approval) await mark(person, files, written);
+    if (!approval) await mark(person, files, owed.label, owed.detail);
     const strays = writes.filter((path) => !trust.covers(path));
-    const owed = approval && { paths: files, label: written };
     await memory.start({
       strays,
       approval,
-      owed,
+      owed: isMarking && files.length > 0 ? owed : undefined,
       chat: planner.context.conversation,
-      isNeeded: hides || written.integrity !== "trusted",
+      isNeeded: hides || isMarking,
     });
     if (chatUse !== undefined) {
       if (name.startsWith("mcp__")) await noteCall(person, planner.context, chatUse);
@@ -156,22 +171,28 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     }
 
     const aside = filled.name ? unsafeAside({ updatedInput: plainArgs(filled.args) }) : undefined;
-    if (approval) return { decision: "ask", reason: await questionForHook(person, approval, !aside), notice, aside };
-    return { notice, aside };
+    if (!approval) return { notice, aside };
+    const reason = await questionForHook(person, approval, !aside);
+    if (!owed.endorsed) return { decision: "ask", reason, notice, aside };
+    return { decision: "ask", reason: words`${WILL_TRUST}\n${reason}`, notice: notice ?? WILL_TRUST, aside };
   }
 
-  /** False if the project is too large to tell what the command changed. */
-  async function markChanges({ at }: Started, output: Output, written: Label, hides: boolean): Promise<boolean> {
-    if (written.integrity === "trusted") return true;
+  function reachOf({ at }: Started, output: Output, hides: boolean): Reach {
+    const landing = new Map<string, boolean>();
     // A download or an archive lands in the working folder, under a name of its own.
-    const landing = name === "Bash" && isUntrusted(output.label) ? [realPath(event.cwd)] : [];
-    const touched = [...names, ...landing].filter((path) => trust.covers(path));
+    if (name === "Bash" && isUntrusted(output.label) && trust.covers(realPath(event.cwd)))
+      landing.set(realPath(event.cwd), false);
+    if (
+      name === "Bash" &&
+      hides &&
+      (runs.length > 0 || (output.isAmbient && reads.some((it) => trust.isInProject(it))))
+    )
+      landing.set(system.cwd, true);
     // Claude Code saves a long result there, whatever it gives the model.
-    const saved =
-      hides && event.transcript_path ? [realPath(joinPath(chatFolder(event.transcript_path), "tool-results"))] : [];
-    const below = hides && name === "Bash" && runs.length > 0 ? changedBelow(at, system.cwd) : [];
-    await mark(person, [...changedSince(at, [...writes, ...touched, ...saved]), ...(below ?? [])], written);
-    return below !== undefined;
+    if (hides && event.transcript_path)
+      landing.set(realPath(joinPath(chatFolder(event.transcript_path), "tool-results")), false);
+    const named = [...writes.filter(isFolder), ...names.filter((it) => trust.covers(it) && !files.includes(it))];
+    return { since: at, named, landing };
   }
 
   async function hide(turn: Turn, label: Label): Promise<Verdict["output"]> {
@@ -185,15 +206,21 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
 
   async function after(): Promise<Verdict> {
     const planner = await plannerOf(opened, config, event);
-    const started = await memory.finish();
+    const started = await memory.finish(event.hook_event_name === "PostToolUse");
     const hidden = (await makeSettling(planner, event).open()).find((it) => it.id === useId);
     // The call itself may have made a link, and another may have left a mark while it ran.
     const read = await call.output(hidden ? call.outside : isOutside(input["url"]), started?.creates);
     const output = hidden ? { ...read, label: join(hidden.label, read.label) } : read;
     const notice = await raise(planner, name, hidden ? output.added : joinReadings([output, output.added]));
-    const written = join(await labelOfContext(planner), output.label);
-    if (event.hook_event_name === "PostToolUse") await mark(person, files, written);
-    const isMarked = started !== undefined && (await markChanges(started, output, written, hidden !== undefined));
+    const control = await labelOfContext(planner);
+    const written = join(control, output.label);
+    // A command may have read more than was known before it ran.
+    const isOwed = started?.owed && (isEdit || isUntrusted(started.owed.label));
+    if (!isOwed && event.hook_event_name === "PostToolUse") await mark(person, files, written);
+    const isMarked =
+      started !== undefined &&
+      (written.integrity === "trusted" ||
+        (await markChanges(person, reachOf(started, output, hidden !== undefined), control, output)));
     if (planner.context.conversation !== undefined) {
       const watched = makeWatched(planner);
       const known = await watched.paths();

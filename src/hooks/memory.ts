@@ -1,9 +1,9 @@
-import type { Label } from "../core/label.ts";
 import { handOver, spentByClient } from "../monitor/questions/handover.ts";
 import { waitingQuestions, withdraw } from "../monitor/questions/inbox.ts";
 import { digestOf } from "../store/ids.ts";
 import type { Approval, Person } from "../store/types.ts";
-import { changedAt, changedSince, mark } from "./files.ts";
+import { changedAt } from "./files.ts";
+import { leaveOwed, type Owed } from "./marks.ts";
 import type { ToolEvent } from "./protocol.ts";
 
 // Each hook is a process of its own. These two short lists are all that one leaves for the next.
@@ -24,8 +24,8 @@ export interface Started {
   /** Files outside the trusted folders in which there will be nothing but what the chat has written. */
   readonly creates: readonly string[];
   readonly approval?: (Pick<Approval, "id"> & Partial<Pick<Approval, "context">>) | undefined;
-  /** The marks that it leaves if the person allows it. */
-  readonly owed?: { readonly paths: readonly string[]; readonly label: Label };
+  /** The marks that it leaves if it runs. */
+  readonly owed?: Owed | undefined;
   /** Its chat, if it is a command that names Claude Code. */
   readonly launches?: string;
 }
@@ -48,7 +48,7 @@ export const launchingChats = async (person: Person): Promise<string[]> =>
 /** For a write that was allowed, and whose later hook has failed. */
 export async function leaveOwedMarks(person: Person): Promise<void> {
   for (const { owed, at } of await startedCalls(person))
-    if (owed && Date.now() - at < OWED_MS) await mark(person, changedSince(at, owed.paths), owed.label);
+    if (owed && Date.now() - at < OWED_MS) await leaveOwed(person, at, owed, false);
 }
 
 /** These calls are over, whether or not they ran. */
@@ -92,10 +92,10 @@ export function makeMemory(person: Person, event: ToolEvent) {
       ]);
     },
 
-    async finish(): Promise<Started | undefined> {
+    async finish(hasRun: boolean): Promise<Started | undefined> {
       const call = (await started()).findLast((it) => it.id === id);
       if (!call) return undefined;
-      if (call.owed) await leaveOwedMarks(person);
+      if (call.owed) await leaveOwed(person, call.at, call.owed, hasRun);
       await records.update<Started[]>(STARTED, (old = []) => old.filter((it) => it.id !== id));
       if (call.approval?.context) await spentByClient(person, { ...call.approval, context: call.approval.context });
       if (call.creates.length > 0) await add(CREATED, call.creates.map(stamp));

@@ -36,6 +36,7 @@ const eventSchema = z.discriminatedUnion("hook_event_name", [
     tool_name: z.string().min(1),
     tool_input: z.record(z.string(), z.unknown()).transform((input) => fromClient(input as JsonObject)),
     tool_use_id: z.string().optional(),
+    permission_mode: z.string().optional(),
     tool_response: anything,
   }),
   common.extend({
@@ -51,6 +52,9 @@ const eventSchema = z.discriminatedUnion("hook_event_name", [
 export type HookEvent = z.infer<typeof eventSchema>;
 /** What Claude Code says about one tool call. */
 export type ToolEvent = Extract<HookEvent, { tool_name: string }>;
+
+/** Whether a question about this call goes to a person. In any other mode, Claude Code may answer by itself. */
+export const isPersonsAnswer = ({ permission_mode: mode }: ToolEvent): boolean => mode === "default" || mode === "plan";
 
 const badInput = (problem: Words) =>
   new Refusal("HOOK_INPUT", words`The hook's input ${problem}.`, "`sheepfold hook` is for Claude Code to run.");

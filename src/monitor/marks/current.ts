@@ -3,7 +3,7 @@ import { lstatSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { isUntrusted, TRUSTED } from "../../core/label.ts";
 import { FOREIGN } from "../../core/lines.ts";
-import { isInside, keyOf, ownLabel, type Mark } from "../../core/marks.ts";
+import { isInside, keyOf, ownLabel, type Mark, type MarkNow } from "../../core/marks.ts";
 import { attempt, isFolder } from "../../policy/paths.ts";
 import type { Person } from "../../store/types.ts";
 import { localPath, runsOnDisk } from "./disk.ts";
@@ -47,11 +47,15 @@ function withNamesInside(person: Person, mark: Mark): Mark {
  * The marks on, around and inside some resources, for a read that began at `asOf`. INVARIANT: the mark on a resource
  * that was itself read always counts, since the file may have changed after the read.
  */
-export async function marksNear(person: Person, resources: readonly string[], asOf?: number): Promise<Mark[]> {
+export async function marksNear(person: Person, resources: readonly string[], asOf?: number): Promise<MarkNow[]> {
   const all = await person.resources.near(resources);
-  if (!all.some(({ isHere }) => isHere)) return all;
+  if (!all.some(({ isHere, own }) => isHere ?? own)) return all;
   const keys = resources.map(keyOf);
   const inner = all.filter(({ resource }) => !keys.some((key) => isInside(key, keyOf(resource))));
   const spent = await spentAmong(person, inner, asOf);
-  return all.map((mark) => spent.get(mark) ?? withNamesInside(person, mark));
+  return all.map((mark) =>
+    mark.own?.layouts && resources.includes(mark.resource)
+      ? { runs: runsOnDisk(person, mark), ...mark }
+      : (spent.get(mark) ?? withNamesInside(person, mark)),
+  );
 }
