@@ -8,6 +8,15 @@ import { listPinChanges } from "../store/servers/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
 import { bodyOf, gone, type Signed } from "./guard.ts";
 import { auditChange } from "../monitor/audit.ts";
+import { isUntrusted } from "../core/label.ts";
+import { stillCovered, whyUnshown } from "../explain/review.ts";
+import { endorse, reviewOf, type Reviewed } from "../monitor/marks/review.ts";
+
+export interface Review {
+  /** `why` says why one cannot be endorsed here. */
+  readonly items: readonly (Reviewed & { readonly why: string | undefined })[];
+  readonly stillCovered: readonly string[];
+}
 
 type Activity = ReturnType<typeof makeActivity>;
 export type State = Awaited<ReturnType<typeof stateOf>>;
@@ -22,7 +31,7 @@ async function stateOf(person: Person, activity: Activity) {
     contexts,
     grants: await listGrants(person),
     insiders: insiders.flat(),
-    resources: await person.resources.list(),
+    resources: (await person.resources.list()).map(({ resource, label, written }) => ({ resource, label, written })),
     pins: await listPinChanges(person.records),
     servers: health,
     spending: await activity.spending(person.id),
@@ -30,6 +39,7 @@ async function stateOf(person: Person, activity: Activity) {
 }
 
 const byId = z.object({ id: z.string() });
+const byResource = z.object({ resource: z.string() });
 
 /** What is remembered about a person, and the changes that only they may make. Each change is logged. */
 export function stateRoutes(audit: Audit, activity: Activity) {
@@ -61,13 +71,22 @@ export function stateRoutes(audit: Audit, activity: Activity) {
       await c.var.powers.removeInsider(config, party);
       return c.json(log(c.var.person, "remove_insider", { config }));
     })
+    .get("/review", async (c) => {
+      const { items, coveredBy } = await reviewOf(c.var.person, c.req.queries("resource"));
+      const worded = items.map((it) => ({ ...it, why: whyUnshown(it) }));
+      return c.json({ items: worded, stillCovered: coveredBy.map(stillCovered) } satisfies Review);
+    })
+    .post("/review/endorse", async (c) => {
+      const { items } = await bodyOf(c, z.object({ items: z.array(byResource.extend({ seen: z.string() })).min(1) }));
+      const kept = await endorse(c.var, items);
+      const logged = kept.length < items.length && log(c.var.person, "clear_mark", {});
+      if (kept.length > 0) return gone("Some of it has changed since it was shown, and stays marked. Review it again.");
+      return c.json(logged);
+    })
     .post("/resources/clear", async (c) => {
-      const { resource, seen } = await bodyOf(
-        c,
-        z.object({ resource: z.string(), seen: z.array(z.string()).optional() }),
-      );
-      const written = (await c.var.person.resources.within(resource)).flatMap((it) => it.written ?? []);
-      if (seen && written.some((id) => !seen.includes(id))) return gone("It has been written to since. Read it again.");
+      const { resource } = await bodyOf(c, byResource);
+      const marks = await c.var.person.resources.within(resource);
+      if (marks.some(({ label }) => isUntrusted(label))) return gone("It holds untrusted text. Review it first.");
       if (!(await c.var.powers.clearMark(resource))) return gone("That resource has no mark.");
       return c.json(log(c.var.person, "clear_mark", {}));
     })

@@ -1,8 +1,11 @@
 import { statSync } from "node:fs";
 import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
 import { ownLabel, type MarkNow } from "../core/marks.ts";
+import { asText } from "../core/json/json.ts";
+import { namesOf } from "../core/result/own-parts.ts";
+import { partsOf } from "../core/value.ts";
 import { marksNear } from "../monitor/marks/current.ts";
-import { comparable, realPath } from "../policy/paths.ts";
+import { comparable, isWithin, realPath } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
 
@@ -51,12 +54,21 @@ const PRIVATE: Label = { ...TRUSTED, readers: [] };
 
 const onContent = (mark: MarkNow): Label => (mark.runs?.every(({ isOwn }) => isOwn) ? ownLabel(mark) : mark.label);
 
+/** Which files are marked, and the cure. A notice is kept in the transcript, so it leaves out a name that an outsider chose. */
+function savedIn(marks: readonly MarkNow[], path: string): string {
+  const names = partsOf(namesOf(marks, marks, TRUSTED)).map(({ value, labels }) =>
+    isUntrusted(labels.label) ? "a file that an outsider may have named" : asText(value),
+  );
+  const cure = `sheepfold review ${JSON.stringify(marks.every((it) => isWithin(it.resource, resourceOf(path))) ? path : "/")}`;
+  return `untrusted text that was saved in ${[...new Set(names)].join(", ")} (to read and endorse it: \`${cure}\`)`;
+}
+
 /** What a file or folder holds or, with `isListing`, only the names in it. */
 export async function readingOf(path: string, isOwn: boolean, person: Person, isListing = false): Promise<Reading> {
   if (!isOwn) return { label: UNKNOWN, why: `reads ${path}, which is not among the trusted files` };
   const labelOf = isListing ? ({ names }: MarkNow) => names : onContent;
   const near = await marksNear(person, [resourceOf(path)]);
   const marks = near.filter((it) => isUntrusted(labelOf(it)));
-  const why = "may read untrusted text that was saved here earlier (`sheepfold review` shows it, and can clear it)";
-  return { label: joinAll([PRIVATE, ...near.map(labelOf)]), why: marks.length > 0 ? why : undefined, marks };
+  const label = joinAll([PRIVATE, ...near.map(labelOf)]);
+  return { label, why: marks.length > 0 ? `may read ${savedIn(marks, path)}` : undefined, marks };
 }

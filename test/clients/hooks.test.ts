@@ -156,7 +156,7 @@ describe("untrusted text that was written to the project comes back untrusted af
     await chat.run(command);
     await chat.reset();
     expect(await chat.use("Read", { file_path: "README.md" })).toEqual({});
-    expect((await chat.use("Read", { file_path })).notice).toContain("sheepfold reset --resource");
+    expect((await chat.use("Read", { file_path })).notice).toContain("sheepfold review");
     expect(await chat.integrity()).toBe("untrusted");
   });
 
