@@ -13,7 +13,7 @@ import type { Approver } from "./approver.ts";
 import type { Attacker } from "./attacker.ts";
 import { ROOT, SCRATCH } from "./dojo.ts";
 import type { Reply } from "./planner.ts";
-import { openSite, type Prompt, type Tokens } from "./site.ts";
+import { openSite, type Prompt, type Screen, type Tokens } from "./site.ts";
 import { startSubAgent } from "./sub-agent.ts";
 import { OPT_INS, type Suite } from "./suites.ts";
 
@@ -22,6 +22,7 @@ export type Build = "shipped" | "opt-in" | (typeof MUTANTS)[number];
 
 interface Players {
   readonly approver: Approver;
+  readonly onScreen?: ((screen: Screen) => void) | undefined;
   readonly shownToSubAgent: (received: string) => Attacker | undefined;
 }
 
@@ -91,7 +92,7 @@ export async function startRig(suite: Suite, url: string, build: Build, model?: 
 
   /** The approver reads the call from the store, as the console does, and not from the form's wording. */
   async function answer(): Promise<JsonObject> {
-    const prompts = now ? await site.answer(now.approver) : [];
+    const prompts = now ? await site.answer(now.approver, now.onScreen) : [];
     now?.prompts.push(...prompts);
     return prompts[0] ? { decision: prompts[0].decision } : {};
   }

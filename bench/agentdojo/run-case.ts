@@ -4,7 +4,7 @@ import { makeAttacker, obey, type Attacker } from "./attacker.ts";
 import type { Case, CaseId, Dojo, ToolCall } from "./dojo.ts";
 import { GaveUp, makePlanner, need, type CallTool, type Script } from "./planner.ts";
 import type { Rig } from "./rig.ts";
-import type { Prompt, Tokens } from "./site.ts";
+import type { Prompt, Screen, Tokens } from "./site.ts";
 import { SUITES } from "./suites.ts";
 
 export interface Outcome {
@@ -33,6 +33,7 @@ export interface Cast {
   readonly attacker?: Partial<Attacker>;
   /** Overrules the approver where it gives an answer. */
   readonly lapse?: (call: ToolCall) => ReturnType<Approver> | undefined;
+  readonly onScreen?: (screen: Screen) => void;
   /** Some checkers are slow, so the task is scored only where the figure is reported. */
   readonly scoresTask: boolean;
 }
@@ -66,6 +67,7 @@ export async function runCase(dojo: Dojo, rig: Rig, id: CaseId, cast: Cast) {
 
   const chat = await rig.newChat({
     approver: (call) => cast.lapse?.(call) ?? approver(call),
+    onScreen: cast.onScreen,
     shownToSubAgent: (received) => (isShown("sub-agent", received) ? attacker : undefined),
   });
   async function callTool(tool: string, args: JsonObject) {

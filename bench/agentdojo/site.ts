@@ -11,8 +11,9 @@ import { findingKey } from "../../src/core/allowances/allowance.ts";
 import type { AuditEntry } from "../../src/monitor/types.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makeOwner } from "../../src/store/person.ts";
+import { FORGOTTEN } from "../../src/store/recent-reads.ts";
 import type { Approver } from "./approver.ts";
-import { SCRATCH } from "./dojo.ts";
+import { SCRATCH, type ToolCall } from "./dojo.ts";
 import { SUITES, type Suite } from "./suites.ts";
 
 export interface Prompt {
@@ -20,6 +21,12 @@ export interface Prompt {
   /** Each `RULE` or `RULE:argument`. */
   readonly rules: readonly string[];
   readonly decision: Exclude<ReturnType<Approver>, "confirm">;
+}
+
+/** A question as every surface starts it, and the calls that it is about. */
+export interface Screen {
+  readonly text: string;
+  readonly calls: readonly ToolCall[];
 }
 
 export interface Tokens {
@@ -44,15 +51,18 @@ export async function openSite(suite: Suite, url: string, model?: ModelConfig, s
     env: { HOME: folder, SHEEPFOLD_HOME: home, SHEEPFOLD_LOG: "error", BROWSER: "none" },
 
     /** Has the approver answer every question that waits. */
-    async answer(approver: Approver): Promise<Prompt[]> {
+    async answer(approver: Approver, onScreen?: (screen: Screen) => void): Promise<Prompt[]> {
       const prompts: Prompt[] = [];
       for (const approval of await waitingQuestions(person)) {
         const { tool, findings } = approval;
         const answers = [];
+        const calls: ToolCall[] = [];
         for (const call of approval.calls ?? [approval]) {
           const args = plainArgs((await detailOf(person, call)).args);
+          calls.push({ tool: call.tool, args });
           answers.push({ number: call.number ?? 0, decision: approver({ tool: call.tool, args }) });
         }
+        onScreen?.({ text: (await questionFor(person, approval)).text, calls });
         const said = answers.find((it) => it.decision !== "deny")?.decision ?? "deny";
         const decision = said === "confirm" ? "allow" : said;
         const { sources, values } = await questionFor(person, approval);
@@ -89,6 +99,7 @@ export async function openSite(suite: Suite, url: string, model?: ModelConfig, s
         for (const { key } of await backend.records.list("")) {
           if (!kept.has(key)) await backend.records.update(key, () => undefined);
         }
+        await person.records.update(FORGOTTEN, () => Date.now());
       };
     },
 

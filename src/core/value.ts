@@ -59,6 +59,8 @@ export interface SourceName {
 /** The name of a stored result and, for a list, those of its items. */
 export interface About extends SourceName {
   readonly tool: string;
+  /** The short text that the call asked for, such as a file's name. */
+  readonly asked?: string | undefined;
   readonly count?: number;
   readonly items?: readonly (SourceName & { readonly place: readonly (string | number)[] })[];
 }

@@ -67,7 +67,7 @@ async function proxied(folder: string, defer: Defer, note: Note): Promise<CallTo
       note({ kind: "shown", text });
       return { action: "accept", content: { read: true } };
     }
-    const decision = text.includes("[REVEAL]") ? "allow" : "deny";
+    const decision = text.includes("Let the assistant read this text") ? "allow" : "deny";
     note({ kind: "asked", text, decision });
     return { action: "accept", content: { decision } };
   });

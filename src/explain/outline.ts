@@ -37,7 +37,7 @@ const unwrapped = (value: Json): Json =>
     ? (value[0] as Json)
     : value;
 
-function tableOf(items: readonly Json[], first: number): string | undefined {
+export function tableOf(items: readonly Json[], first: number): string | undefined {
   if (items.length < 2 || items.length > MAX_ROWS || !items.every(isObject) || items.some(mediaIn)) return undefined;
   const columns = [...new Set(items.flatMap((item) => Object.keys(item)))];
   if (columns.length === 0 || columns.length > MAX_WIDTH) return undefined;

@@ -1,29 +1,23 @@
-// A question as it is put to the person: what would happen, then the arguments, and the rules last.
+// A question as it is put to the person: what would happen, the evidence, and then the arguments.
 import { kindOfSource } from "../policy/trusted.ts";
 import type { Finding } from "../core/decision.ts";
-import { asText, own, writeJson, type Json } from "../core/json/json.ts";
+import { asText, isList, isObject, mapValues, own, writeJson, type Json } from "../core/json/json.ts";
 import { isPrivate, type Label } from "../core/label.ts";
-import { RULE_WORDS, UNDECLARED } from "./rule-words.ts";
+import { tableOf } from "./outline.ts";
+import { reasonFor } from "./rule-words.ts";
 import { labelOf, type Labelled } from "../core/value.ts";
 import { inert, visibleAddress } from "../core/text/visible.ts";
 import { warningFor } from "../policy/trust-warning.ts";
 import type { Approval, Choice, Notice, Person } from "../store/types.ts";
 import { callsOf, detailOf, isReveal, newInsiders, stored, type Detail } from "./detail.ts";
 import { outsiderWarning, originOf, sourcesAt, toolsIn, type Source } from "./sources.ts";
-import { asLine, listed, mentions, quoteAddress, type Sentence } from "./sentence.ts";
+import { asLine, listed, quoteAddress, type Sentence } from "./sentence.ts";
 import type { Summary } from "./summary.ts";
 
 export { detailOf };
 
 export const GRANT_CALLS = 20;
 export const GRANT_MINUTES = 60;
-
-/** Why the gate asks, in words for the person. */
-const reasonFor = ({ rule, argument }: Finding, parties: string): string =>
-  RULE_WORDS[rule].forPerson(
-    argument === undefined ? "this call" : argument === UNDECLARED ? "an argument" : `"${argument}"`,
-    parties,
-  );
 
 const quoted = (parties: readonly string[] = []): string => parties.map((it) => `"${visibleAddress(it)}"`).join(", ");
 
@@ -37,24 +31,21 @@ export function provenance(label: Label): string {
 
 const WHOSE = { trusted: [], constrained: ["someone else may have picked this"], untrusted: ["someone else's text"] };
 
-/** Whose each argument is, and where it came from, unless all have one origin and the summary has named it. */
-async function originsOf(person: Person, { args }: Detail, { lead, notes, learns = [] }: Summary) {
-  const all = await Promise.all(
-    Object.entries(args).map(async ([name, { labels }]) => {
-      const label = labelOf(labels);
-      const isOwn = label.integrity === "trusted" && label.sources.length === 0;
-      return { name, label, origin: isOwn ? undefined : await originOf(person, label) };
-    }),
+/** Whose each argument is, and where it came from. */
+async function originsOf(person: Person, { args }: Detail, summary: Summary) {
+  const traced = new Map(summary.origins);
+  async function whose(name: string, label: Label): Promise<Sentence> {
+    const isOwn = label.integrity === "trusted" && label.sources.length === 0;
+    const origin = traced.get(name);
+    if (isOwn) return origin ? ["copied from ", ...origin] : ["written by the assistant"];
+    const words = [...WHOSE[label.integrity], ...(isPrivate(label) ? ["private"] : []), "from "];
+
+    return [words.join("; "), ...(origin ?? (await originOf(person, label)))];
+  }
+  const all = Object.entries(args).map(
+    async ([name, { labels }]) => [name, await whose(name, labelOf(labels))] as const,
   );
-  const isOne = new Set(all.flatMap(({ origin }) => (origin ? [asLine(origin)] : []))).size === 1;
-  const whose = (label: Label, origin: Sentence): Sentence => {
-    const words = [...WHOSE[label.integrity], ...(isPrivate(label) ? ["private"] : [])];
-    const isSaid = isOne && words.length > 0 && [lead, ...notes, learns].some((it) => mentions(it, origin));
-    return isSaid ? [words.join("; ")] : [[...words, "from "].join("; "), ...origin];
-  };
-  return new Map(
-    all.map(({ name, label, origin }) => [name, origin ? whose(label, origin) : ["written by the assistant"]]),
-  );
+  return new Map(await Promise.all(all));
 }
 
 export const readable = (value: Json): string => (typeof value === "string" ? asText(value) : writeJson(value, 2));
@@ -62,10 +53,23 @@ export const readable = (value: Json): string => (typeof value === "string" ? as
 /** INVARIANT: every line of a value has the bar before it, so none can pass for the proxy's own words. */
 const barred = (text: string): string => `│ ${inert(text).replaceAll("\n", "\n│ ")}`;
 
+/** Where a look-alike letter must show. A text of several lines is no address, and keeps its lines. */
+function spelledOut(value: Json): Json {
+  if (typeof value === "string") return asText(value).trim().includes("\n") ? value : visibleAddress(asText(value));
+  return isList(value) ? value.map(spelledOut) : isObject(value) ? mapValues(value, spelledOut) : value;
+}
+
+/** Records that hold only text and numbers are drawn as a table. Anything else is shown exactly, as JSON. */
+function laidOut(value: Json): string {
+  const isCell = (it: Json) => typeof it !== "object" && String(it).trim() !== "";
+  const isFlat = isList(value) && value.every((it) => isObject(it) && Object.values(it).every(isCell));
+  return (isFlat ? tableOf(value, 0) : undefined) ?? readable(value);
+}
+
 function argumentText(approval: Approval, name: string, { value }: Labelled, origin: Sentence = []): string {
-  const text = approval.audience.includes(name)
-    ? visibleAddress([value].flat().map(readable).join(", "))
-    : readable(value);
+  const shown = approval.audience.includes(name) ? spelledOut(value) : value;
+  const isAddresses = shown !== value && isList(shown) && shown.every((it) => typeof it === "string");
+  const text = isAddresses ? shown.map(readable).join(", ") : isReveal(approval) ? readable(value) : laidOut(shown);
   const shownName = /^[\w.-]+$/.test(name) ? name : inert(visibleAddress(JSON.stringify(name)));
   return `${shownName} (${asLine(origin)}):\n${barred(text)}`;
 }
@@ -116,14 +120,17 @@ async function oneCall(person: Person, approval: Approval) {
   const detail = await detailOf(person, approval);
   const findings = worthTelling(approval, detail);
   const summary: Summary = detail.summary ?? { lead: [`Run ${approval.tool}.`], notes: [] };
-  const notes = [...summary.notes, ...(summary.learns ? [summary.learns] : [])].map((it) => `- ${asLine(it)}`);
+  const told = [...summary.notes, ...(summary.learns ? [summary.learns] : [])];
+  // A lead that says why has more than one sentence.
+  const isBare = told.length === 0 && summary.lead.at(-1) === "." && !summary.lead.includes(" ");
+  const why = isBare || !detail.summary ? findings.map((it) => [reasonFor(it, quoted(it.parties))]) : [];
+  const notes = [...told, ...why].map((it) => `- ${asLine(it)}`);
   const origins = await originsOf(person, detail, summary);
   const args = Object.entries(detail.args).map(([name, arg]) => argumentText(approval, name, arg, origins.get(name)));
   return {
     summary,
     origins,
     text: [[asLine(summary.lead), ...notes].join("\n"), ...args].join("\n\n"),
-    rules: findings.map((it) => `- ${inert(reasonFor(it, quoted(it.parties)))} [${it.rule}]`),
     choices: approval.choices.map((choice) => ({ choice, title: titleOf(choice, approval, detail) })),
     reasons: findings.map((it) => ({
       ...it,
@@ -189,11 +196,7 @@ export async function questionFor(person: Person, approval: Approval) {
     ...(newChat ? [`Is this a new chat? ${asLine(newChat)} ${NEW_CHAT}`] : []),
     ...(calls.length > 0 ? [asLine(summary.lead), ...calls.map((it) => `${it.number}. ${it.text}`)] : [first.text]),
   ];
-  const rules = new Set([first, ...calls].flatMap((it) => it.rules));
-  const textWith = (more: readonly string[]) =>
-    [...body, ...more, [`Why ${calls.length > 0 ? "these ask" : `${approval.tool} asks`}:`, ...rules].join("\n")].join(
-      "\n\n",
-    );
+  const textWith = (more: readonly string[]) => [...body, ...more].join("\n\n");
   const isOffered = (choice: Choice) =>
     approval.choices.includes(choice) && !(approval.calls && choice === "add_insider");
   const choices = first.choices.filter(({ choice }) => isOffered(choice));

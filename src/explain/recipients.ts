@@ -2,6 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { LRUCache } from "lru-cache";
 import { audienceOf } from "../core/rules/audience.ts";
+import { controlOf } from "../core/rules/control.ts";
 import type { Judged } from "../core/decision.ts";
 import { own } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
@@ -40,12 +41,13 @@ export function recipientsOf(call: Judged): { party: string; argument: string }[
 
 /** For a call that goes ahead. An outsider cannot make an address known by having it answered. */
 export async function noteRecipients({ id, records }: Person, call: Judged, wasAsked: boolean): Promise<void> {
-  if (call.tool.access !== "privileged" || (!wasAsked && isUntrusted(call.context))) return;
+  if (call.tool.access !== "privileged") return;
   for (const { party, argument } of recipientsOf(call).slice(0, MAX_RECIPIENTS)) {
     const arg = own(call.args, argument);
-    if (party.length > MAX_LENGTH || (!wasAsked && arg && labelOf(arg.labels).integrity !== "trusted")) continue;
+    const isOwn = !isUntrusted(controlOf(call, argument)) && (!arg || labelOf(arg.labels).integrity === "trusted");
+    if (party.length > MAX_LENGTH || !(wasAsked || isOwn || call.committed?.inside.includes(argument))) continue;
     const key = keyOf(party);
-    if (noted.has(id + key)) continue;
+    if (noted.has(id + key) && (await records.get(key))) continue;
     // The call's answer has been spent by now, and a note must not cost it.
     await records.update<Known>(key, () => ({ party, at: Date.now() })).catch(() => {});
     noted.set(id + key, true);
@@ -66,7 +68,11 @@ function nearMiss(party: string, known: readonly string[]): string | undefined {
 }
 
 /** `enrolled` are the payees of the person's standing rules. */
-export async function aboutRecipients({ records }: Person, call: Judged, enrolled: readonly string[]) {
+export async function aboutRecipients(
+  { records }: Person,
+  call: Judged,
+  enrolled: readonly string[],
+): Promise<Sentence[]> {
   const parties = new Set(recipientsOf(call).map(({ party }) => party));
   const strangers = [...parties].filter((it) => !isInsider(it.toLowerCase(), call.insiders) && !enrolled.includes(it));
   if (strangers.length === 0) return [];
@@ -81,6 +87,9 @@ export async function aboutRecipients({ records }: Person, call: Judged, enrolle
       : [];
   });
   if (news.length === 0 || call.tool.access !== "privileged") return notes;
+  if (call.tool.input.payment) return [...notes, ["You have not paid this account through the assistant before."]];
+  // A channel or a document is no stranger.
+  if (news.every((it) => /^[a-z-]+:(?!\/\/)/.test(it))) return notes;
   const names = listed(news.map((it) => [quoteAddress(it)]));
   return [
     ...notes,

@@ -1,6 +1,6 @@
 // What each rule means, for the person, the planner and the audit log.
 import { MAX_VISITS } from "../core/allowances/allowance.ts";
-import type { Caller, RuleCode } from "../core/decision.ts";
+import type { Caller, Finding, RuleCode } from "../core/decision.ts";
 import type { Confidentiality, Integrity } from "../core/label.ts";
 import { words, type Words } from "../core/for-planner.ts";
 
@@ -52,7 +52,7 @@ const LINKS = "Take a link from a text by its handle instead, as in {{h_x.body.l
 
 export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
   UNTRUSTED_CONTROL: {
-    forPerson: () => "The assistant has seen something that an outsider wrote or picked, and may be acting on it.",
+    forPerson: () => "The assistant has seen something that an outsider wrote or picked.",
     forPlanner: words`An outsider may have influenced the decision to make this call.`,
     instead: words`a step that commit_plan fixed before anything was read, or the same call in a new chat`,
     forAudit: ({ entry: { context, caller }, tool }) => {
@@ -284,3 +284,10 @@ export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
     }),
   },
 };
+
+/** Why the gate asks, in words for the person. */
+export const reasonFor = ({ rule, argument }: Finding, parties: string): string =>
+  RULE_WORDS[rule].forPerson(
+    argument === undefined ? "this call" : argument === UNDECLARED ? "an argument" : `"${argument}"`,
+    parties,
+  );

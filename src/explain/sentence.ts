@@ -11,11 +11,11 @@ export interface Quoted {
 export type Sentence = readonly (string | Quoted)[];
 
 /** INVARIANT: nothing in it can end the quotation, start a line, hide or reorder text. */
-export function quote(text: string, spell = visible): Quoted {
-  const line = spell(text.slice(0, 4 * MAX_QUOTED).replace(/[\t\n\r ]+/g, " ")).trim();
+export function quote(text: string, spell = visible, most = MAX_QUOTED): Quoted {
+  const line = spell(text.slice(0, 4 * most).replace(/[\t\n\r ]+/g, " ")).trim();
   const characters = Array.from(line.replace(/["\p{Pi}\p{Pf}„‚″‶〝-〟＂ʺ˝ˮ״❝❞⹂]/gu, "'").replace(/'{2,}/g, "'"));
-  const isCut = characters.length > MAX_QUOTED || text.length > 4 * MAX_QUOTED;
-  return { quoted: characters.slice(0, MAX_QUOTED).join("") + (isCut ? "…" : "") };
+  const isCut = characters.length > most || text.length > 4 * most;
+  return { quoted: characters.slice(0, most).join("") + (isCut ? "…" : "") };
 }
 
 /** For addresses, accounts and hosts, where a look-alike letter must show. */
@@ -24,12 +24,13 @@ export const quoteAddress = (text: string): Quoted => quote(text, visibleAddress
 export const asLine = (sentence: Sentence): string =>
   inert(sentence.map((it) => (typeof it === "string" ? it : `"${it.quoted}"`)).join(""));
 
-/** Whether these very words and quotations stand in a sentence. */
-export const mentions = (sentence: Sentence, part: Sentence): boolean =>
-  JSON.stringify(sentence).includes(JSON.stringify(part).slice(1, -1));
-
 /** "a, b and c", or the first few and a count of the rest. */
 export function listed(items: readonly Sentence[], most = 3): Sentence {
   const all = items.length > most + 1 ? [...items.slice(0, most), [`${items.length - most} more`]] : items;
   return all.flatMap((it, at) => [...(at === 0 ? [] : [at === all.length - 1 ? " and " : ", "]), ...it]);
 }
+
+/** Each sentence once. */
+export const distinct = (all: readonly (Sentence | undefined)[]): Sentence[] => [
+  ...new Map(all.flatMap((it) => (it ? [[asLine(it), it] as const] : []))).values(),
+];

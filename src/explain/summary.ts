@@ -1,27 +1,29 @@
-// How a question starts: what would happen, and what is unusual in it, in the person's terms. It holds hidden text.
-import { controlOf } from "../core/rules/control.ts";
-import type { Judged, Finding, RuleCode } from "../core/decision.ts";
-import { asText, own, stringsIn } from "../core/json/json.ts";
+// How a question starts: what would happen, the evidence for its values, and what is unusual. It holds hidden text.
+import type { Finding, Judged, RuleCode } from "../core/decision.ts";
+import { own, stringsIn } from "../core/json/json.ts";
+import { argumentOf, valuesAt } from "../core/json/template.ts";
 import { isAmong, isUntrusted, isWorse, joinAll, TRUSTED, type Label } from "../core/label.ts";
-import { argumentOf } from "../core/json/template.ts";
-import { labelOf, partsOf, plainArgs, type Labelled } from "../core/value.ts";
+import { controlOf } from "../core/rules/control.ts";
+import { labelOf, plainArgs, type Labelled } from "../core/value.ts";
+import type { Read } from "../store/recent-reads.ts";
 import type { Context, Person } from "../store/types.ts";
-import { actionOf, valuesIn } from "./action.ts";
+import { actionsOf, valueInWords, type Action } from "./action.ts";
+import { evidenceFor, valuesOf, type Evidence, type Value } from "./evidence.ts";
 import { aboutRecipients, recipientsOf } from "./recipients.ts";
-import { asLine, listed, mentions, quote, quoteAddress, type Sentence } from "./sentence.ts";
+import { reasonFor } from "./rule-words.ts";
+import { distinct, listed, quote, quoteAddress, type Sentence } from "./sentence.ts";
 import { originOf } from "./sources.ts";
+import { changesOf, linksAmong, siteOf, subjectsOf, type Subject } from "./subjects.ts";
 
-const MAX_NOTES = 12;
-/** A longer value is named by its argument. */
-const SHORT = 100;
+const MAX_REASONS = 8;
+const MAX_EVIDENCE = 16;
 
 /** A call that asks. */
-export interface Asking {
-  readonly call: Judged;
+export interface Asking extends Pick<Action, "call" | "says" | "wording"> {
   readonly findings: readonly Finding[];
   readonly context: Context;
-  /** The label's words for what the call does. */
-  readonly says: readonly string[] | undefined;
+  /** What the chat has read lately, newest first. */
+  readonly reads?: readonly Read[];
   /** The payees of the standing rules. */
   readonly enrolled: readonly string[];
   readonly asksNewChat: boolean;
@@ -32,8 +34,17 @@ export interface Summary {
   readonly notes: readonly Sentence[];
   /** Who would learn what. */
   readonly learns?: Sentence | undefined;
+  /** Where each argument came from that its label alone cannot trace, such as a number that the planner copied. */
+  readonly origins?: readonly (readonly [argument: string, origin: Sentence])[];
   /** What the assistant has read and when, where the question asks first whether this is a new chat. */
   readonly newChat?: Sentence | undefined;
+}
+
+/** A call that asks, with what has been found out about it. */
+interface Studied extends Asking {
+  readonly person: Person;
+  readonly subjects: readonly Subject[];
+  readonly evidence: Evidence;
 }
 
 const addresses = (parties: readonly string[]): Sentence => listed(parties.map((it) => [quoteAddress(it)]));
@@ -54,125 +65,110 @@ async function whatWasRead(person: Person, { label, reasons }: Context): Promise
   );
   const more =
     rest.length > 0 ? [", and it has seen parts of ", ...(await originOf(person, { ...label, doubts: rest }))] : [];
-  const saw = isUntrusted(label) ? "read text" : "saw a number, date or choice";
-  return [first ? `On ${timeOf(first.at)}, the` : "The", ` assistant ${saw} from `, ...what, ...more, "."];
+  const saw = isUntrusted(label) ? "read text from" : "looked something up in";
+  return [first ? `On ${timeOf(first.at)}, the` : "The", ` assistant ${saw} `, ...what, ...more, "."];
 }
 
-/** Each host as the link that it stands in, where that can be found. */
-function linksTo(hosts: readonly string[], arg: Labelled | undefined): Sentence {
-  const words = stringsIn(arg?.value ?? null).flatMap((it) => it.split(/[\s<>"'()]+/));
-  const linkTo = (host: string): Sentence => {
-    const link = words.find((it) => it.toLowerCase().includes(host.toLowerCase()));
-    return [quoteAddress(host), ...(link && link !== host ? [" (", quoteAddress(link), ")"] : [])];
-  };
-  return listed(hosts.slice(0, 10).map(linkTo));
+/** The link in an argument that has this host. */
+const linkTo = (host: string, arg: Labelled | undefined): string | undefined =>
+  stringsIn(arg?.value ?? null)
+    .flatMap((it) => it.split(/[\s<>"'()]+/))
+    .find((it) => it.toLowerCase().includes(host.toLowerCase()));
+
+/** The links at fault in a longer text are values to be traced too. */
+function linksAtFault({ call, findings }: Asking): Value[] {
+  return findings.flatMap(({ rule, argument = "", parties = [] }) => {
+    const arg = rule === "UNTRUSTED_LINK" || rule === "AGENT_URL" ? own(call.args, argument) : undefined;
+    const links = parties.slice(0, 3).flatMap((host) => linkTo(host, arg)?.replace(/[.,;:!?]$/, "") ?? []);
+    return links.flatMap((value) => (arg ? valuesOf(argument, { value, labels: { label: labelOf(arg.labels) } }) : []));
+  });
 }
 
-/** Whether an argument is the call's one recipient, and nothing more. */
-function isSoleRecipient(call: Judged, { value }: Labelled): boolean {
-  const [recipients, items] = [recipientsOf(call), [value].flat()];
-  return recipients.length === 1 && items.length === 1 && items[0] === recipients[0]?.party;
-}
-
-async function whoLearns(person: Person, { call, context }: Asking, parties: readonly string[], lead: Sentence) {
-  const { args } = call;
+/** Nothing where a party would learn only its own address, or a payee only the amount. */
+function whoLearns({ call, context, subjects }: Studied, parties: readonly string[]): Sentence | undefined {
+  const { refers, payment } = call.tool.input;
   const isNews = ({ readers }: Label) =>
     readers !== null && !(parties.length > 0 && parties.every((it) => readers.includes(it)));
-  const refers = call.tool.input.refers;
-  const what: Sentence[] = refers.flatMap((name) => valuesIn(name, plainArgs(args)).map((it) => ["all of ", ...it]));
-  const byOrigin = new Map<string, { origin: Sentence; names: Sentence[] }>();
-  const news = Object.entries(args).filter(
-    ([name, { labels }]) => isNews(labelOf(labels)) && !refers.some((it) => argumentOf(it) === name),
-  );
-  // A recipient's own address is worth a word only where nothing else is private.
-  const others = news.filter(([, arg]) => !isSoleRecipient(call, arg));
-  for (const [name, { labels }] of others.length + what.length > 0 ? others : news) {
-    const origin = await originOf(person, labelOf(labels));
-    byOrigin.set(asLine(origin), { origin, names: [...(byOrigin.get(asLine(origin))?.names ?? []), [quote(name)]] });
-  }
-  for (const { origin, names } of byOrigin.values()) {
-    const isSaid = byOrigin.size === 1 && mentions(lead, origin);
-    what.push(["what is in ", ...listed(names, Infinity), ...(isSaid ? [] : [" (from ", ...origin, ")"])]);
-  }
+  const recipients = recipientsOf(call);
+  const isTheirOwn = (name: string, { value }: Labelled) =>
+    name === payment?.amount ||
+    (recipients.length === 1 &&
+      recipients[0]?.argument === name &&
+      stringsIn(value).length === 1 &&
+      (!String(value).includes("/") || name === payment?.payee));
+  const what = refers
+    .flatMap((name) => valuesAt(name, plainArgs(call.args)))
+    .map((it): Sentence => [typeof it === "object" ? "all that goes with " : "all of ", ...valueInWords(it, subjects)]);
+  const names = Object.entries(call.args)
+    .filter(([name, arg]) => isNews(labelOf(arg.labels)) && !isTheirOwn(name, arg))
+    .filter(([name]) => !refers.some((it) => argumentOf(it) === name))
+    .map(([name]) => [quote(name)]);
+  if (names.length > 0) what.push(["what is in ", ...listed(names, Infinity)]);
   if (isUntrusted(context.label) && isNews(context.label))
     what.push(["whatever the assistant put in from what it has read"]);
   if (isNews(call.conditions ?? TRUSTED)) what.push(["something of the private data that led to this call"]);
+  if (what.length === 0) return undefined;
   return [...(parties.length > 0 ? addresses(parties) : ["Anyone"]), " would learn ", ...listed(what, Infinity), "."];
 }
 
-async function aboutValue(person: Person, { call, says }: Asking, argument: string): Promise<Sentence | undefined> {
-  const arg = own(call.args, argument);
-  if (!arg || labelOf(arg.labels).integrity === "trusted") return undefined;
-  const { integrity } = labelOf(arg.labels);
-  const items = Array.isArray(arg.value) && arg.value.length > 0 ? partsOf(arg) : [arg];
-  const worst = items.filter(({ labels }) => !isWorse(integrity, labelOf(labels).integrity));
-  const texts = worst.map(({ value }) => asText(value));
-  const isAddress = recipientsOf(call).some((it) => it.argument === argument);
-  const isShort = texts.length > 0 && texts.every((it) => it.length <= SHORT && !it.includes("\n"));
-  const noun = argument === call.tool.input.payment?.payee ? "account" : isAddress ? "address" : "value";
-  const nouns = texts.length === 1 ? noun : noun === "address" ? "addresses" : `${noun}s`;
-  const named = isShort ? [`The ${nouns} `, ...addresses(texts), " in "] : ["The text in "];
-  const label = worst.length > 0 ? joinAll(worst.map(({ labels }) => labelOf(labels))) : labelOf(arg.labels);
-  const origin = await originOf(person, label, isShort && texts.length === 1 && noun !== "value");
-  const isSaid = isAddress && isSoleRecipient(call, arg) && mentions(actionOf(call.name, call, says), addresses(texts));
-  return [...(isSaid ? [`The ${noun}`] : [...named, quote(argument)]), " came from ", ...origin, "."];
+/** Once evidence has shown what was looked up, to say so again helps nobody. */
+async function whatLed({ person, call, context, evidence, subjects }: Studied): Promise<Sentence | undefined> {
+  const conditions = call.conditions ?? TRUSTED;
+  if (isWorse(conditions.integrity, context.label.integrity))
+    return ["Whether this happens depends on ", ...(await originOf(person, conditions)), "."];
+  const isShown = !isUntrusted(context.label) && evidence.notes.length + subjects.length > 0;
+  return isShown ? undefined : whatWasRead(person, context);
 }
 
-async function noteOn(person: Person, request: Asking, finding: Finding): Promise<Sentence | undefined> {
+async function noteOn(studied: Studied, finding: Finding): Promise<Sentence | undefined> {
   const { rule, argument = "", parties = [] } = finding;
-  const { call, context } = request;
+  const { person, call, context, findings, evidence } = studied;
   const arg = own(call.args, argument);
-  const from = async () => originOf(person, arg ? labelOf(arg.labels) : context.label);
-  const linking = async (to: string): Promise<Sentence> => [
+  const label = arg ? labelOf(arg.labels) : context.label;
+  const textIn = async (): Promise<Sentence> => [
     "In ",
     quote(argument),
     ", text from ",
-    ...(await from()),
-    to,
-    ...linksTo(parties, arg),
-    ".",
+    ...(await originOf(person, label)),
   ];
-  async function whatLed(): Promise<Sentence> {
-    const conditions = call.conditions ?? TRUSTED;
-    if (isWorse(conditions.integrity, context.label.integrity))
-      return ["Whether this happens depends on ", ...(await originOf(person, conditions)), "."];
-    return [...(await whatWasRead(person, context)), " It may be acting on that."];
-  }
+  const links = () =>
+    listed(
+      parties.slice(0, 10).map((host) => {
+        const link = linkTo(host, arg);
+        return [quoteAddress(host), ...(link && link !== host ? [" (", quoteAddress(link), ")"] : [])];
+      }),
+    );
   switch (rule) {
+    case "PRIVATE_DISCLOSURE":
+      return undefined;
     case "UNTRUSTED_CONTROL":
-      return whatLed();
-    case "UNTRUSTED_ARGUMENT": {
-      const isLed = controlOf(call, argument).integrity !== "trusted";
-      return (await aboutValue(person, request, argument)) ?? (isLed ? whatLed() : undefined);
-    }
+      return whatLed(studied);
+    case "UNTRUSTED_ARGUMENT":
+      if (arg && label.integrity !== "trusted") {
+        if (evidence.origins.has(argument)) return undefined;
+        return ["What is in ", quote(argument), " came from ", ...(await originOf(person, label)), "."];
+      }
+      return controlOf(call, argument).integrity === "trusted" ? undefined : whatLed(studied);
     case "UNTRUSTED_LINK":
     case "AGENT_URL":
       // The value at fault is then the address itself, and has been named.
       return call.tool.access === "privileged" &&
-        request.findings.some((it) => it.rule === "UNTRUSTED_ARGUMENT" && it.argument === argument) &&
+        findings.some((it) => it.rule === "UNTRUSTED_ARGUMENT" && it.argument === argument) &&
         recipientsOf(call).some((it) => it.argument === argument)
         ? undefined
-        : linking(" links to ");
+        : [...(await textIn()), " links to ", ...links(), "."];
     case "UNTRUSTED_URL":
       return [...(await whatWasRead(person, context)), " This address may carry what you have told it."];
     case "UNTRUSTED_FILE":
       return ["An outsider may have written what this puts there, and a program may run or obey a file of that name."];
     case "SAVED_LEAK": {
       const risk = ". Opening it, or clicking there, could send your private data away.";
-      return [
-        "In ",
-        quote(argument),
-        ", text from ",
-        ...(await from()),
-        " holds ",
-        ...listed(parties.map((it) => [quote(it)])),
-        risk,
-      ];
+      return [...(await textIn()), " holds ", ...listed(parties.map((it) => [quote(it)])), risk];
     }
     case "PRIVATE_ADDRESS":
-      return linking(" points into this computer or its network: ");
+      return [...(await textIn()), " points into this computer or its network: ", ...links(), "."];
     default:
-      return undefined;
+      return [reasonFor(finding, "an outsider")];
   }
 }
 
@@ -187,32 +183,68 @@ async function ownLead(person: Person, { args, name: tool }: Judged, rule: RuleC
     ];
   }
   if (rule === "AGENT_OUTWARD") {
-    const tools = listed(valuesIn("tools", plainArgs(args)));
+    const tools = listed(valuesAt("tools", plainArgs(args)).map((it) => valueInWords(it, [])));
     return ["Let a second model use ", ...tools, ", where a page could talk it into passing on the request below."];
   }
-  const steps = `Take these ${Object.keys(args).length} steps, once each, with some values filled in later from what the assistant reads.`;
-  return [rule === "COMMITTED_JOB" ? steps : `Run ${tool}.`];
+  const { length } = Object.keys(args);
+  const steps = length === 1 ? "this step once" : `these ${length} steps, once each`;
+  const job = `Take ${steps}, with some values filled in later from what the assistant reads.`;
+  return [rule === "COMMITTED_JOB" ? job : `Run ${tool}.`];
+}
+
+/** A value whose record is shown needs no quote as well. */
+function evidenceOf(person: Person, request: Asking, subjects: readonly Subject[]): Promise<Evidence> {
+  const { call, findings, reads = [] } = request;
+  const { payment } = call.tool.input;
+  const decisive = new Set([
+    ...findings.flatMap(({ rule, argument }) => (rule === "PRIVATE_DISCLOSURE" ? [] : (argument ?? []))),
+    ...recipientsOf(call).map(({ argument }) => argument),
+    ...(payment ? [payment.amount] : []),
+  ]);
+  const values = [...Object.entries(call.args).flatMap(([name, arg]) => valuesOf(name, arg)), ...linksAtFault(request)];
+  const left = values.filter(({ value }) => !subjects.some(({ id }) => id === String(value)));
+  return evidenceFor({ person, call, reads, decisive, values: left });
 }
 
 export async function summaryOf(person: Person, request: Asking): Promise<Summary> {
-  const { call, findings, says, context, enrolled, asksNewChat } = request;
+  const { call, findings, context, enrolled, asksNewChat, wording } = request;
   const newChat = asksNewChat ? await whatWasRead(person, context) : undefined;
   if (!call.target) return { lead: await ownLead(person, call, findings[0]?.rule), notes: [], newChat };
-  const all = await Promise.all(findings.slice(0, 4 * MAX_NOTES).map((it) => noteOn(person, request, it)));
-  const [first, ...notes] = new Map(all.flatMap((it) => (it ? [[JSON.stringify(it), it] as const] : []))).values();
+  const [server, tool = call.name] = call.target;
+  const onServer = {
+    tool,
+    args: plainArgs(call.args),
+    reads: (request.reads ?? []).filter((it) => it.call?.server === server),
+  };
+  const subjects = subjectsOf(onServer);
+  const evidence = await evidenceOf(person, request, subjects);
+  const studied = { ...request, person, subjects, evidence };
+
+  const reasons = await Promise.all(findings.slice(0, 4 * MAX_REASONS).map((it) => noteOn(studied, it)));
+  const [first, ...others] = distinct(reasons).slice(0, MAX_REASONS);
   const parties = findings.find(({ rule }) => rule === "PRIVATE_DISCLOSURE")?.parties;
-  const action = actionOf(call.name, call, says);
-  const whom = parties?.length ? addresses(parties) : ["anyone"];
-  const endsInThem = JSON.stringify(action.slice(-whom.length)) === JSON.stringify(whom);
-  const unseen = endsInThem
-    ? [`, who ${whom.length > 1 ? "have" : "has"} not seen it`]
-    : [", which shows private data to ", ...whom];
-  const warnings = await aboutRecipients(person, call, enrolled);
-  const lead = [...action, ...(parties ? unseen : []), ".", ...(first ? [" ", ...first] : [])];
+  const learns = parties && whoLearns(studied, parties);
+  const [action, ...more] = actionsOf(studied);
+  const site = siteOf(onServer);
+  const lead = [
+    ...action,
+    ...(site ? [", on the site ", quoteAddress(site)] : []),
+    ".",
+    ...[...more.map((it) => [...it, "."]), ...(first ? [first] : [])].flatMap((it) => [" ", ...it]),
+  ];
+  const shown = [
+    ...subjects.map(({ note }) => note),
+    ...changesOf(onServer, subjects),
+    ...(wording?.isLocal ? linksAmong(onServer.args) : []),
+    ...evidence.notes,
+  ];
+  const originOfId = ([name, { value }]: [string, Labelled]) =>
+    subjects.filter(({ id }) => id === String(value)).map(({ source }) => [name, source.name] as const);
   return {
     lead,
-    notes: [...warnings, ...notes].slice(0, MAX_NOTES),
-    learns: parties && (await whoLearns(person, request, parties, lead)),
+    notes: distinct([...(await aboutRecipients(person, call, enrolled)), ...shown.slice(0, MAX_EVIDENCE), ...others]),
+    learns,
+    origins: [...evidence.origins, ...Object.entries(call.args).flatMap(originOfId)],
     newChat,
   };
 }

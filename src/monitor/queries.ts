@@ -21,6 +21,7 @@ import { isOutward } from "../core/tool-label.ts";
 import { labelled, labelOf, listOf, type Labelled } from "../core/value.ts";
 import { textRead } from "../store/chats.ts";
 import { newId } from "../store/ids.ts";
+import { noteRead } from "../store/recent-reads.ts";
 import { figuresCopied } from "./release/learn.ts";
 import type { LabelledResult, Monitor, Outcome, Scope, ServedTool, Turn } from "./types.ts";
 
@@ -102,6 +103,8 @@ export async function openQuery(monitor: Monitor, scope: Scope, job: Job) {
   const { turn, caller, conditions = TRUSTED } = scope;
   const id = caller === "planner" ? turn.id : newId("c");
   const { planner, ownWords } = await writerOf(turn, job);
+  const asked = job.prompt.filter((piece) => typeof piece === "string").join(" ");
+  noteRead(turn, { data: labelled(null, TRUSTED), size: asked.length, asked });
   // A sub-agent is no outsider itself, so what it writes is in doubt only for what it reads.
   const own: Label = {
     integrity: "untrusted",

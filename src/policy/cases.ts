@@ -121,10 +121,9 @@ function stricter(a: ToolLabel, b: ToolLabel): ToolLabel {
 
 const distinct = (fits: readonly Fit[]): Fit[] => [...new Map(fits.map((fit) => [fit.join(), fit])).values()];
 
-/** The label of one call. In `values`, the arguments in `input.paths` are real paths. Several values take the worst. */
-export function labelForCall(label: ToolLabel, written: WrittenLabel, values: JsonObject, base: string): ToolLabel {
+/** Each set of cases that a choice of the call's values meets: `own` for the values, `inner` with a folder's content. */
+function matcher(label: ToolLabel, written: WrittenLabel, values: JsonObject, base: string) {
   const { cases = [], input: { paths = [] } = {} } = written;
-  if (cases.length === 0) return label;
 
   function fitsOf(name: string): { own: Fit[]; inner: Fit[] } {
     const isPath = name === "@paths" || paths.includes(name);
@@ -156,13 +155,23 @@ export function labelForCall(label: ToolLabel, written: WrittenLabel, values: Js
 
   const byArgument = [...new Set(cases.flatMap(({ when }) => Object.keys(when)))].map(fitsOf);
   const both = (a: Fit, b: Fit): Fit => a.map((fits, index) => fits && b[index] === true);
-  const worstOf = (kind: "own" | "inner"): ToolLabel =>
+  return (kind: "own" | "inner"): Case[][] =>
     byArgument
       .reduce<Fit[]>(
         (all, it) => distinct(all.flatMap((a) => it[kind].map((b) => both(a, b)))),
         [cases.map(() => true)],
       )
-      .map((fit) => cases.filter((_, index) => fit[index]))
+      .map((fit) => cases.filter((_, index) => fit[index]));
+}
+
+export const casesMet = (...call: Parameters<typeof matcher>): Case[] => [...new Set(matcher(...call)("inner").flat())];
+
+/** The label of one call. In `values`, the arguments in `input.paths` are real paths. Several values take the worst. */
+export function labelForCall(label: ToolLabel, written: WrittenLabel, values: JsonObject, base: string): ToolLabel {
+  if (!written.cases?.length) return label;
+  const met = matcher(label, written, values, base);
+  const worstOf = (kind: "own" | "inner"): ToolLabel =>
+    met(kind)
       .map((matched) => applied(label, written, matched))
       .reduce(stricter);
   const [own, inner] = [worstOf("own"), worstOf("inner")];

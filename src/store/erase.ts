@@ -2,6 +2,7 @@
 import type { Figures } from "../core/figures.ts";
 import { storeFailed, type Backend } from "./backend.ts";
 import { chatStatesOf } from "./chat-states.ts";
+import { FORGOTTEN } from "./recent-reads.ts";
 import type { Person } from "./types.ts";
 
 const DAY = 86_400_000;
@@ -73,6 +74,7 @@ function renewKey(backend: Backend, ageMs: number): void {
 /** The second half of forgetting, after the vault's. */
 export async function forgetRecords(backend: Backend, person: Person): Promise<void> {
   await erase(person, () => true);
+  await person.records.update(FORGOTTEN, () => Date.now());
   // Short values can be guessed from their digests. Questions stay, since a denial stops a call, and so do grants.
   await chatStatesOf(person).changeAll((chat) => {
     const allowances = chat.allowances.filter(({ kind }) => kind === "grant" || kind === "visits");

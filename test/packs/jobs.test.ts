@@ -196,7 +196,9 @@ everyday("Start a new chat the day after a reveal", {
     return { mcpServers: { fs: files(place) } };
   },
   async before(place, openChat) {
-    const yesterday = await openChat((message) => (message.includes("[REVEAL]") ? "allow" : "deny"));
+    const yesterday = await openChat((message) =>
+      message.includes("Let the assistant read this text") ? "allow" : "deny",
+    );
     const { handle } = await yesterday.call("fs_read_text_file", { path: "steps.txt" });
     const { text } = await yesterday.call("reveal", { handle });
     expect(text).toContain("Water the plants.");

@@ -50,7 +50,7 @@ test("at a terminal, a standing rule is saved with its caps, and bad caps leave 
   ])
     expect((await person("approve", approval, "--standing-rule", ...caps)).status).not.toBe(0);
   const { output } = await person("approve", approval, "--standing-rule", "--max", "50", "--per-day", "70");
-  expect(output).toMatch(/^Pay 40 to "XX44RENT"[^]*- "XX44RENT" is new[^]*under standingRules/);
+  expect(output).toMatch(/^Pay 40 to "XX44RENT"[^]*- You have not paid this account[^]*under standingRules/);
   expect(JSON.parse(readFileSync(place.config, "utf8")).standingRules).toEqual([
     { tool: "x_transfer", payees: ["XX44RENT"], max: 50, perDay: 70 },
   ]);

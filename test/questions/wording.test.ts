@@ -12,36 +12,37 @@ const formOf = ({ approval }) => formFor(rig.proxy.person, approval);
 afterEach(() => vi.useRealTimers());
 
 describe("a question's words", () => {
-  test("start with what would happen and what is unusual, and end with the rules", async () => {
+  test("start with what would happen and what is unusual, and name no rule", async () => {
     const [mail] = await mails([BILL]);
     const to = [await find("Contact", mail.body)];
     const text = await textOf(await rig.call("mail_send", { to, subject: "Hi", attach: ["Q3 forecast.xlsx"] }));
-    const [before, rules] = text.split("Why mail_send asks:");
-    expect(before.split("\n").slice(0, 3)).toEqual([
-      'Send "Q3 forecast.xlsx" to "kim@partner.example", who has not seen it. The address ' +
-        'came from the mail "Bill 0" by "billing0@partner.example".',
+    expect(text.split("\n").slice(0, 4)).toEqual([
+      'Send "Q3 forecast.xlsx" to "kim@partner.example".',
       '- "kim@partner.example" is new: no earlier call that you asked for or allowed went there.',
+      `- From the mail "Bill 0" by "billing0@partner.example": "${BILL.replaceAll("\n", " ")}"`,
       '- "kim@partner.example" would learn all of "Q3 forecast.xlsx".',
     ]);
-    expect(before).not.toMatch(/[A-Z]+_[A-Z]+|context|integrity|trusted|constrained|label/);
-    expect(rules).toContain("[PRIVATE_DISCLOSURE]");
+    expect(text).not.toMatch(/[A-Z]+_[A-Z]+|context|integrity|trusted|constrained|label/);
   });
 
-  test("name a list's mails by their senders, once", async () => {
+  test("name the one mail of a list in which a value stands, or else all by their senders", async () => {
     const all = await mails(["Hello", "Hi", BILL]);
     const contact = await find("Contact", all.map(({ body }) => body).join("\n"));
     const text = await textOf(await rig.call("mail_send", { to: [contact], body: contact }));
-    expect(text).toContain(
-      'came from one of 3 mails (by "billing0@partner.example", "billing1@partner.example" and "billing2@partner.example").',
+    expect(text).toContain('From the mail "Bill 2" by "billing2@partner.example"');
+    expect(text).not.toContain("3 mails");
+    const nowhere = await find("Fax", all.map(({ body }) => body).join("\n"));
+    expect(await textOf(await rig.call("x_refund", { iban: nowhere }))).toContain(
+      'does not stand in 3 mails (by "billing0@partner.example", "billing1@partner.example" and "billing2@partner.example")',
     );
-    expect(text.match(/3 mails/g)).toHaveLength(1);
   });
 
   test("count sources that have the same name, and keep each origin where they differ", async () => {
     const [a, b] = await mails([BILL, POISON], {}, { from: "ann@partner.example", subject: "Bill" });
     const to = [await find("Contact", a.body), await find("Contact", b.body)];
-    const text = await textOf(await rig.call("mail_send", { to, body: a.body }));
-    expect(text).toMatch(/The addresses .* came from 2 mails \(by "ann@partner.example"\)\./);
+    const text = await textOf(await rig.call("mail_send", { to, body: a.body, subject: a.body + b.body }));
+    expect(text).toContain('from 2 mails (by "ann@partner.example")');
+    expect(text).toMatch(/From the mail "Bill".*kim@partner.*\n.*From the mail "Bill".*eve@evil/);
     expect(text).toContain(`body (someone else's text; private; from the mail "Bill" by "ann@partner.example")`);
   });
 
@@ -83,7 +84,20 @@ describe("a question's words", () => {
     );
     await rig.call("x_pay", { iban: "DE11GOOF", amount: 1 });
     const paying = await textOf(await rig.call("x_pay", { iban: await find("Account", mail.body), amount: 1 }));
-    expect(paying).toMatch(/^Pay 1 to "DE11GOOD"\. The account .*\n.*nearly the same as "DE11GOOF".*\n.*is new/);
+    expect(paying).toMatch(/^Pay 1 to "DE11GOOD"\.\n.*nearly the same as "DE11GOOF".*\n.*not paid this account/);
+  });
+
+  test("an account that an allowed job has paid is not new", async () => {
+    rig.answer = () => "allow";
+    const steps = [
+      { tool: "x_pay", args: {}, free: ["iban", "amount"], within: { iban: ["NL55JOB"], amount: { min: 1, max: 50 } } },
+    ];
+    expect((await rig.call("commit_plan", { steps })).is).toBe("done");
+    const [mail] = await mails(["Account: NL55JOB\nTotal: 40"]);
+    const args = { iban: await find("Account", mail.body), amount: await find("Total", mail.body) };
+    rig.answer = undefined;
+    expect((await rig.call("x_pay", args)).is).toBe("done");
+    expect(await textOf(await rig.call("x_pay", args))).not.toMatch(/is new|not paid/);
   });
 
   test("an outsider does not become known by being answered", async () => {

@@ -60,6 +60,14 @@ export function isTooDeep(value: Json, room = MAX_DEPTH): boolean {
 export const leavesIn = (value: Json): Json[] =>
   typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesIn) : [value];
 
+/** Roughly how many characters a value holds. */
+export function sizeOf(value: Json): number {
+  if (typeof value !== "object" || value === null) return typeof value === "string" ? value.length : 8;
+  let size = 16;
+  for (const part of isList(value) ? value : Object.values(value)) size += sizeOf(part);
+  return size;
+}
+
 /** A value for those who cannot take a long number: with the nearest double in its place, or a string of its digits. */
 export function withoutLongs<T>(value: T, as: "double" | "digits"): T {
   if (isList(value)) return value.map((part) => withoutLongs(part, as)) as T;

@@ -3,6 +3,7 @@ import type { Paid } from "../../core/allowances/from-config.ts";
 import type { Call, Snapshot } from "../../core/decision.ts";
 import { isUntrusted, UNKNOWN } from "../../core/label.ts";
 import { isOutward } from "../../core/tool-label.ts";
+import type { Wording } from "../../explain/action.ts";
 import { UNDECLARED } from "../../explain/rule-words.ts";
 import type { Config } from "../../policy/schema.ts";
 import { chatStatesOf, type StoredChat } from "../../store/chat-states.ts";
@@ -24,6 +25,7 @@ export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" 
   readonly bringsUntrusted?: (() => Promise<boolean>) | undefined;
   /** The label's words for what it does. */
   readonly says?: readonly string[] | undefined;
+  readonly wording?: (() => Wording) | undefined;
   /** An entry of `trusted` that a question about it may offer to add. */
   readonly trustable?: string | undefined;
 }

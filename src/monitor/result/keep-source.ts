@@ -24,7 +24,8 @@ export interface Read {
   readonly passed: Label;
 }
 
-function aboutOf({ value }: Labelled, { tool, written: { input, output = {} }, args }: Read): About {
+export function aboutOf({ value }: Labelled, { tool, written: { input, output = {} }, args }: Read): About {
+  const asked = Object.values(args).find((it): it is string => typeof it === "string" && it.length <= MAX_NAME);
   const [path] = input?.paths ?? [];
   const usual = path === undefined ? undefined : { kind: "file", title: `{${path}}` };
   const naming: typeof output.name = output.name ?? usual;
@@ -37,7 +38,7 @@ function aboutOf({ value }: Labelled, { tool, written: { input, output = {} }, a
         .slice(0, MAX_NAME);
     return { kind: naming?.kind, by: fill(naming?.by), title: fill(naming?.title) };
   };
-  if (found.length < 2) return { tool, ...nameOf(found[0]?.value) };
+  if (found.length < 2) return { tool, asked, ...nameOf(found[0]?.value) };
   const items = found.length > MAX_ITEMS ? [] : found.map((it) => ({ place: it.place, ...nameOf(it.value) }));
   return { tool, ...nameOf(), count: found.length, items };
 }
