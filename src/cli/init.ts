@@ -4,7 +4,7 @@ import { CLIENTS } from "../setup/known-clients.ts";
 import { applyChanges } from "../setup/files.ts";
 import { thisSetup, type Report, type Setup } from "../setup/init/adopt.ts";
 import { makeDraft } from "../setup/init/draft.ts";
-import { askWhatIsOwn } from "./live/ask-what-is-own.ts";
+import { askAboutFolders } from "./live/ask-what-is-own.ts";
 import { blocksOf, readLedger } from "../setup/ledger.ts";
 import { agrees, openDialogue } from "../setup/init/questions.ts";
 import { adoptionSteps, undoSteps, type Step } from "../setup/init/steps.ts";
@@ -88,11 +88,11 @@ async function finishModel(model: ModelOption | undefined, dialogue: Dialogue | 
 async function askAboutOwn({ ask }: Dialogue, done: readonly Step[], home: string): Promise<void> {
   const blocks = blocksOf(readLedger(home)).filter(({ file }) => done.some((step) => step.file === file));
   try {
-    for (const config of new Set(blocks.map((it) => it.config))) await askWhatIsOwn(ask, config);
+    for (const config of new Set(blocks.map((it) => it.config))) await askAboutFolders(ask, config, home);
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
     if (error.code !== "CANCELLED") print(visible(error.message));
-    print("Later, use `sheepfold trust FOLDER` for your own files, and the console for a server with no pack.");
+    print("Later, use `sheepfold trust FOLDER` for your own files.");
   }
 }
 

@@ -1,19 +1,18 @@
-import { causeOf } from "../agent/failures.ts";
 import { counted, sectionText } from "../setup/doctor/report.ts";
 import { didYouMean } from "../policy/jsonc.ts";
 import { loadConfig } from "../policy/load.ts";
 import { withSavedModel } from "../policy/saved-model.ts";
 import type { Config } from "../policy/schema.ts";
-import { own, type JsonObject } from "../core/json/json.ts";
+import { own } from "../core/json/json.ts";
 import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { checkServer } from "../setup/packs/check.ts";
 import { effectiveLabel, labelTable } from "../setup/packs/describe.ts";
 import { liveServers } from "./live/servers.ts";
 import { whyDown, type LiveServer } from "../setup/packs/live.ts";
-import { draftLabel } from "../setup/packs/suggest.ts";
-import { confirm, isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
-import { setInConfig } from "../policy/edit.ts";
+import { openDialogue, type Ask } from "../setup/init/questions.ts";
+import { draftServer, labelsOf, reviewDraft } from "./live/review-draft.ts";
+import { isTerminal, print, readFlags, usageError, type Command } from "./command.ts";
 
 type Action = (config: Config, servers: readonly LiveServer[], asJson: boolean) => number | Promise<number>;
 
@@ -46,40 +45,32 @@ const check: Action = (config, servers, asJson) => {
 };
 
 const suggest: Action = async (config, servers, asJson) => {
-  const [{ state, tools }] = servers as [LiveServer];
+  const [live] = servers as [LiveServer];
+  const { state } = live;
   const down = whyDown(state);
   if (down) throw new Problem("UPSTREAM_DOWN", `${down}.`, "`sheepfold doctor` says more.");
-  // A label for a tool named "*" would cover every tool that is added later.
-  const unlabelled = tools.filter((it) => it.labelSource === "default" && it.definition.name !== "*");
-  const author = config.model ? `the model ${config.model.name}` : "the server's own hints";
-  remark(
-    unlabelled.length > 0
-      ? `Drafting labels for ${counted(unlabelled.length, "tool")} from ${author}.`
-      : `Every tool that ${state.name} serves has a label.`,
-  );
-  const drafts: [string, JsonObject][] = [];
-  for (const tool of unlabelled) {
-    try {
-      drafts.push([tool.definition.name, (await draftLabel(config, tool)) as JsonObject]);
-    } catch (error) {
-      remark(`${tool.name} keeps the strict label: ${causeOf(error)}`);
-    }
+  const author = config.model ? `with the model ${config.model.name}` : "from their names, schemas and hints";
+  remark(`Drafting labels for the tools of ${state.name} that have none, ${author}.`);
+  const draft = await draftServer(config, live, () => true);
+  draft.failures.forEach(remark);
+  const status = draft.failures.length > 0 ? 1 : 0;
+  if (draft.judged.size === 0) {
+    if (status === 0) remark(`Every tool that ${state.name} serves has a label. The console can correct them.`);
+    return status;
   }
-  if (drafts.length === 0) return unlabelled.length > 0 ? 1 : 0;
-
-  print(visible(JSON.stringify({ labels: { [state.name]: Object.fromEntries(drafts) } }, null, 2)));
-  remark('Check each "bounded" (sub-agents may call it) and each "private" (it may be given private data).');
-  const { local, pack, command } = own(config.mcpServers, state.name) ?? {};
-  if (local === undefined && pack === undefined && command !== undefined) {
+  if (!draft.server.isLocal && draft.entry.pack === undefined && draft.entry.command !== undefined) {
     remark("If all that is passed to it stays with you, as with a database on this machine, use --local instead.");
   }
-  if (asJson || !isTerminal()) remark("Nothing was changed. Run this in a terminal to accept the draft.");
-  else if (await confirm(`Add these labels to ${visible(config.path)}?`)) {
-    const settings = drafts.map(([tool, label]) => [["labels", state.name, tool], label] as const);
-    setInConfig(config.path, local ? [[["mcpServers", state.name, "local"], true], ...settings] : settings);
-    print("Added. They take effect when the client next starts the proxy.");
-  } else print("Nothing was changed.");
-  return drafts.length < unlabelled.length ? 1 : 0;
+  if (asJson || !isTerminal()) {
+    print(visible(JSON.stringify({ labels: { [state.name]: Object.fromEntries(labelsOf(draft)) } }, null, 2)));
+    remark("Nothing was changed. Run this in a terminal to accept the draft.");
+    return status;
+  }
+  const { ask, close } = openDialogue();
+  // Input that has ended is a no.
+  const orNo: Ask = (question) => ask(question).catch(() => "n");
+  if (!(await reviewDraft(orNo, config, draft).finally(close))) print("Nothing was changed.");
+  return status;
 };
 
 function asLocal(config: Config, server: string): Config {

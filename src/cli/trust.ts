@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { addTrusted, escapedVariables, writtenTrust } from "../policy/edit.ts";
+import { didYouMean } from "../policy/jsonc.ts";
 import { configPath, loadConfig } from "../policy/load.ts";
 import { defaultConfigPath, homeFolder } from "../policy/places.ts";
 import type { Config } from "../policy/schema.ts";
-import { faultInSource, kindOfSource } from "../policy/trusted.ts";
+import { faultInSource, kindOfSource, serverIn } from "../policy/trusted.ts";
 import { Problem } from "../core/problem.ts";
 import { visible } from "../core/text/visible.ts";
 import { absolutePath, comparable, isFolder, realPath } from "../policy/paths.ts";
@@ -18,13 +19,14 @@ import { print, readFlags, requireTerminal, usageError, type Command } from "./c
 function entryOf(source: string): string {
   const kind = kindOfSource(source) ?? "path";
   if (kind === "url") return /[*?#]/.test(source) ? source : source.replace(/\/?$/, "/**");
-  if (kind === "id") return source;
+  if (kind === "id" || serverIn(source)) return source;
   const path = comparable(absolutePath(source));
   return isFolder(path) ? path.replace(/\/?$/, "/**") : path;
 }
 
 /** Entries that cover the same things have the same spelling here. */
 function spelling(entry: string): string {
+  if (serverIn(entry)) return entry;
   const bare = entry.replace(/\/(\*\*)?$/, "");
   return kindOfSource(entry) === "path" ? realPath(absolutePath(bare || "/")) : bare.toLowerCase();
 }
@@ -37,8 +39,20 @@ function check(entry: string): void {
   }
 }
 
-function add(files: readonly string[], entry: string): void {
+/** A server is trusted only in the configs that have it. */
+function filesFor(files: readonly string[], entry: string): readonly string[] {
+  const server = serverIn(entry);
+  if (server === undefined) return files;
+  const namesIn = (file: string) => Object.keys(loadConfig(file).mcpServers);
+  const holders = files.filter((file) => namesIn(file).includes(server));
+  if (holders.length > 0) return holders;
+  const message = `No config has a server "${server}"${didYouMean(server, files.flatMap(namesIn))}`;
+  throw new Problem("NOT_FOUND", message, "`sheepfold doctor` lists the servers.");
+}
+
+function add(all: readonly string[], entry: string): void {
   check(entry);
+  const files = filesFor(all, entry);
   for (const file of files) {
     if (!loadConfig(file).trusted.some((it) => spelling(it) === spelling(entry))) addTrusted(file, entry);
   }
@@ -89,7 +103,7 @@ export const run: Command = async (argv) => {
   const { values, positionals } = readFlags(argv, { remove: { type: "boolean" } });
   const configs = (values.config === undefined ? ownConfigs() : [values.config]).map((file) => loadConfig(file));
   if (positionals.includes("") || (values.remove && positionals.length === 0)) {
-    throw usageError("Name a folder, a URL or a typed id.");
+    throw usageError("Name a folder, a URL, a typed id or a server, as in server:notes.");
   }
   if (positionals.length === 0) {
     print(visible(listing(configs)) || "Nothing is trusted.");

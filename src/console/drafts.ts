@@ -1,61 +1,132 @@
-// Labels for a server that has no pack, drafted from its pinned tools for the person to accept.
+// The labels of each server that has no pack: drafted from its pinned tools, or saved, for the person to accept or correct.
 import { Hono } from "hono";
 import * as z from "zod";
-import { localLabel, seemsToRead, summaryOf } from "../policy/drafts.ts";
-import { setInConfig } from "../policy/edit.ts";
-import { readJsonc } from "../policy/jsonc.ts";
-import { isObject, type Json } from "../core/json/json.ts";
-import type { Audit } from "../monitor/types.ts";
-import type { Person } from "../store/types.ts";
-import type { PinRecord } from "../store/servers/pins.ts";
-import type { ToolDefinition } from "../monitor/upstream-types.ts";
-import { bodyOf, gone, type Signed } from "./guard.ts";
+import { canonical, isObject, own, type Json } from "../core/json/json.ts";
+import { wholeServer } from "../core/marks.ts";
 import { auditChange } from "../monitor/audit.ts";
+import type { Audit } from "../monitor/types.ts";
+import { addTrusted, escapedVariables, setInConfig, writtenTrust } from "../policy/edit.ts";
+import { readJsonc } from "../policy/jsonc.ts";
+import { serverLabelsSchema, type WrittenLabel } from "../policy/label-schema.ts";
+import { digestOfTool, isVoid } from "../policy/labels.ts";
+import { serverSchema } from "../policy/server-schema.ts";
+import { expandVariables } from "../policy/variables.ts";
 import { valueAt } from "../setup/formats/format.ts";
+import { judge, type Judgement } from "../setup/packs/draft/judge.ts";
+import { correctedLabel, judgementIn, labelFor } from "../setup/packs/draft/label.ts";
+import { groupsOf, lineOf, ownQuestion, type Line } from "../setup/packs/draft/screen.ts";
+import { serverOf } from "../setup/packs/draft/server.ts";
+import type { PinRecord } from "../store/servers/pins.ts";
+import type { Person } from "../store/types.ts";
+import { bodyOf, gone, type Signed } from "./guard.ts";
 
 export interface Draft {
   readonly config: string;
   readonly server: string;
-  readonly tools: readonly { readonly name: string; readonly about: string; readonly onlyReads: boolean }[];
+  /** The digest of the pinned tools. An answer must give it back. */
+  readonly seen: string;
+  readonly summary: string;
+  readonly tools: readonly (Line & { readonly isSaved: boolean; readonly name: string; readonly onlyReads: boolean })[];
+  /** The server is in `trusted`. */
+  readonly isOwn: boolean;
+  readonly ownQuestion: string;
 }
 
 /** The file is read as written: the console may lack the variables that its client has. */
-function unlabelled({ config, server, pinned }: PinRecord): ToolDefinition[] {
+function settingsOf({ config, server }: PinRecord) {
   let settings: Json;
   try {
     settings = readJsonc(config).value;
   } catch {
-    return [];
+    return undefined;
   }
-  const entry = valueAt(settings, ["mcpServers", server]);
-  const hasLabel = (tool: string) => valueAt(settings, ["labels", server, tool]) !== undefined;
-  if (!isObject(entry) || entry["pack"] !== undefined || entry["local"] === false || hasLabel("*")) return [];
-  const tools = Object.values(pinned).filter((item) => typeof item !== "string");
-  return tools.filter(({ name }) => name !== "*" && !hasLabel(name));
+  const written = valueAt(settings, ["mcpServers", server]);
+  if (!isObject(written)) return undefined;
+  // Only whether it has a URL matters, and a variable could make that one invalid.
+  const stated = "url" in written ? { ...written, url: "https://unset.invalid" } : written;
+  const entry = serverSchema.safeParse(expandVariables(stated, process.env).value).data;
+  const labels = serverLabelsSchema.safeParse(valueAt(settings, ["labels", server]) ?? {}).data;
+  return entry && labels && entry.pack === undefined && !own(labels, "*") ? { entry, labels } : undefined;
+}
+
+function stateOf(pins: PinRecord) {
+  const { entry, labels } = settingsOf(pins) ?? {};
+  if (!entry) return undefined;
+  const server = serverOf(
+    pins.server,
+    entry,
+    Object.values(pins.pinned).filter((it) => typeof it !== "string"),
+  );
+  const tools = server.tools.map((tool) => {
+    const written = own(labels, tool.definition.name);
+    const saved = written && !isVoid(written, tool.definition) ? written : undefined;
+    return { tool, saved, judged: saved ? judgementIn(saved, entry.local) : judge(server, tool) };
+  });
+  return { server, tools, seen: digestOfTool(pins.pinned) };
+}
+
+function draftsOf(pins: PinRecord): Draft[] {
+  const [{ config, server }, state] = [pins, stateOf(pins)];
+  if (!state || state.tools.length === 0) return [];
+  const tools = state.tools.map(({ tool, judged, saved }) => ({
+    ...lineOf(tool, judged),
+    isSaved: saved !== undefined,
+    name: tool.definition.name,
+    onlyReads: judged.effect === "reads",
+  }));
+  const summary = groupsOf(tools, state.server.things)
+    .map(({ sentence }) => sentence)
+    .join(" ");
+  const isOwn = writtenTrust(config).includes(escapedVariables(wholeServer(server)));
+  return [{ config, server, seen: state.seen, summary, tools, isOwn, ownQuestion: ownQuestion(server) }];
 }
 
 /** A gateway's config is its operator's. */
 const pinsOf = async (person: Person): Promise<PinRecord[]> =>
   person.id === "local" ? (await person.records.list<PinRecord>("pins/")).map(({ value }) => value) : [];
 
-function draftOf(pins: PinRecord): Draft {
-  const tools = unlabelled(pins).map((it) => ({ name: it.name, about: summaryOf(it), onlyReads: seemsToRead(it) }));
-  return { config: pins.config, server: pins.server, tools };
-}
+const line = z.object({
+  tool: z.string(),
+  effect: z.enum(["reads", "changes", "grave"]),
+  sendsOut: z.boolean(),
+  content: z.array(z.string()),
+});
+const answer = z.object({
+  config: z.string(),
+  server: z.string(),
+  seen: z.string(),
+  tools: z.array(line),
+  isOwn: z.boolean(),
+});
 
-const accepted = z.object({ config: z.string(), server: z.string(), reads: z.array(z.string()) });
+const isSame = (a: Judgement, b: Judgement): boolean =>
+  a.effect === b.effect &&
+  a.sendsOut === b.sendsOut &&
+  canonical(a.content.toSorted()) === canonical(b.content.toSorted());
+
+function setOwn(config: string, server: string, isOwn: boolean): void {
+  const entry = escapedVariables(wholeServer(server));
+  const written = writtenTrust(config);
+  if (isOwn && !server.includes("*")) addTrusted(config, wholeServer(server));
+  else if (written.includes(entry)) setInConfig(config, [[["trusted"], written.filter((it) => it !== entry)]]);
+}
 
 export const draftRoutes = (audit: Audit) =>
   new Hono<Signed>()
-    .get("/drafts", async (c) => c.json((await pinsOf(c.var.person)).map(draftOf).filter((it) => it.tools.length > 0)))
+    .get("/drafts", async (c) => c.json((await pinsOf(c.var.person)).flatMap(draftsOf)))
     .post("/drafts/accept", async (c) => {
-      const [{ person }, { config, server, reads }] = [c.var, await bodyOf(c, accepted)];
+      const [{ person }, { config, server, seen, tools, isOwn }] = [c.var, await bodyOf(c, answer)];
       const pins = (await pinsOf(person)).find((it) => it.config === config && it.server === server);
-      const tools = pins ? unlabelled(pins) : [];
-      if (tools.length === 0) return gone("That server has no tool without a label.");
-      setInConfig(config, [
-        [["mcpServers", server, "local"], true],
-        ...tools.map((it) => [["labels", server, it.name], localLabel(it, reads.includes(it.name))] as const),
-      ]);
+      const state = pins && stateOf(pins);
+      if (state?.seen !== seen) return gone("That server or its tools have changed. Look at them again.");
+      const settings = state.tools.flatMap(({ tool, saved, judged }) => {
+        const given = tools.find((it) => it.tool === tool.definition.name);
+        if (!given || (saved && isSame(given, judged))) return [];
+        const isByHand = saved && saved.drafted === undefined;
+        const label: WrittenLabel = isByHand ? correctedLabel(saved, tool, given) : labelFor(state.server, tool, given);
+        return [[["labels", server, given.tool], label as Json] as const];
+      });
+      setInConfig(config, settings);
+      setOwn(config, server, isOwn);
       return c.json({ id: auditChange(audit, person, { tool: "accept_labels", config }) });
     });

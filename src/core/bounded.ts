@@ -21,7 +21,7 @@ function isMoment(text: string, { format }: JsonObject): boolean {
 }
 
 /** An allow-list, judged on the value itself, so that a flaw in a schema or its validator lets no text through. */
-function isBounded(value: Json, schemas: readonly JsonObject[]): boolean {
+export function isBounded(value: Json, schemas: readonly JsonObject[]): boolean {
   if (value === null || typeof value === "boolean") return true;
   if (typeof value === "number" && Number.isFinite(value) && significantDigits(value) <= MAX_DIGITS) return true;
   if (typeof value === "string" && schemas.some((schema) => isMoment(value, schema))) return true;

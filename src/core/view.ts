@@ -1,9 +1,11 @@
+import { isBounded } from "./bounded.ts";
 import { figuresIn } from "./figures.ts";
 import { handleFor, writeStep, type Step } from "./handles.ts";
 import { isList, isObject, own, type Json, type JsonObject } from "./json/json.ts";
-import { isMoment } from "./json/moments.ts";
+import { isMoment, MOMENTS } from "./json/moments.ts";
 import { isPrivate, isUntrusted, join, pickedBy, TRUSTED, type Label } from "./label.ts";
 import { privacyOf, type Learned } from "./learned.ts";
+import { knownKeys, MAX_PICKS, outlineOf, type PinnedNames } from "./outline.ts";
 import { noteOn, type Hidden, type Note } from "./sizes.ts";
 import { labelOf, type Labelled, type LabelTree } from "./value.ts";
 
@@ -23,6 +25,8 @@ export interface Viewed {
   readonly isFromServer?: boolean | undefined;
   /** Codes and numbers that go with it, such as a status or the tools that a sub-agent used. */
   readonly facts?: Labelled<JsonObject> | undefined;
+  /** Present if it is the result of a tool whose label does not describe it. */
+  readonly pinnedNames?: PinnedNames | undefined;
 }
 
 export interface Shown {
@@ -33,12 +37,16 @@ export interface Shown {
   readonly notes: readonly Note[];
   readonly facts: JsonObject;
   readonly hidesAny: boolean;
+  /** Of an unlabelled list or object. */
+  readonly shape?: Json | undefined;
 }
 
 /** Lists within lists share one allowance: this many parts for each item that a single list may show. */
 const PARTS_PER_ITEM = 40;
 /** A length of three digits counts as a figure. */
 const TELLING_LENGTH = 100;
+
+const MOMENT_SCHEMAS = Object.keys(MOMENTS).map((format) => ({ format }));
 
 export const mayShow = (label: Label, hidePrivate: boolean): boolean =>
   !isUntrusted(label) && !(hidePrivate && isPrivate(label));
@@ -106,6 +114,25 @@ export function view(snapshot: ViewSnapshot, viewed: Viewed): { shown: Shown; le
   const hidden: Hidden[] = [];
   let room = items * PARTS_PER_ITEM;
 
+  const ofWhole = viewed.pinnedNames && labelOf(item.labels);
+  const pinnedNames = ofWhole && mayShow(pickedBy(ofWhole), hidePrivate) ? viewed.pinnedNames : undefined;
+  const isAskedFor = at !== undefined;
+  /** What is left for the keys and values of an unlabelled part that was asked for. Its shape has the other half. */
+  let picks = pinnedNames && isAskedFor ? MAX_PICKS / 2 : 0;
+
+  /** Labels for an unlabelled part under which its known keys show, or it does if it is a boolean, a short number or a date. */
+  function opened(value: Json, labels: LabelTree, known: PinnedNames): LabelTree {
+    const { label } = labels;
+    if (labels.keys ?? labels.items ?? !isUntrusted(label)) return labels;
+    const keys = isObject(value) ? knownKeys([value], known).slice(0, Math.floor(picks / 2)) : [];
+    if (keys.length === 0 && !isList(value) && !isBounded(value, MOMENT_SCHEMAS)) return labels;
+    picks -= keys.length || 1;
+    tally.pick(label);
+    if (isList(value)) return { ...labels, items: value.slice(0, items).map(() => ({ label })) };
+    if (isObject(value)) return { ...labels, keys: new Map(keys.map((key) => [key, { label }])) };
+    return { ...labels, label: pickedBy(label) };
+  }
+
   /** Whether a sub-agent or a plan, and no server, decided this container's length or keys. */
   const isMade = (labels: LabelTree): boolean => !isFromServer && !labels.origin?.isPlain;
 
@@ -137,7 +164,8 @@ export function view(snapshot: ViewSnapshot, viewed: Viewed): { shown: Shown; le
     return handle;
   }
 
-  function show(value: Json, labels: LabelTree, path: string, first = 0): Json {
+  function show(value: Json, given: LabelTree, path: string, first = 0): Json {
+    const labels = pinnedNames && picks > 0 ? opened(value, given, pinnedNames) : given;
     if (hidePrivate && isPrivate(labels.label) && isMade(labels)) return hide(value, labels, path);
     if (isList(value)) return showList(value, labels, path, first);
     if (isObject(value) && labels.keys) {
@@ -172,12 +200,19 @@ export function view(snapshot: ViewSnapshot, viewed: Viewed): { shown: Shown; le
 
   const { path, first, handlePath } = locate(at ?? []);
   const value = show(item.value, item.labels, path, first);
-  const occasion = { isFromServer, isAskedFor: at !== undefined, isAlone: hidden.length === 1 };
+  const occasion = { isFromServer, isAskedFor, isAlone: hidden.length === 1 };
   const notes = hidden.slice(0, items).flatMap((part) => {
     const note = noteOn(part, occasion);
     return note && mayTell(part.label) ? [note] : [];
   });
   const told = facts && mayTell(labelOf(facts.labels)) ? facts.value : {};
-  const shown = { handle: handleFor(id, handlePath), value, more, notes, facts: told, hidesAny: hidden.length > 0 };
+  const isContainer = (it: Json) => isList(it) || isObject(it);
+  const hasShape = pinnedNames && hidden.some((it) => isList(item.value) || isContainer(it.value));
+  const shape =
+    hasShape && ofWhole && mayTell(ofWhole)
+      ? outlineOf(item.value, pinnedNames, MAX_PICKS / (isAskedFor ? 2 : 1))
+      : undefined;
+  const handle = handleFor(id, handlePath);
+  const shown = { handle, value, more, notes, facts: told, hidesAny: hidden.length > 0, shape };
   return { shown, learned: tally.learned() };
 }

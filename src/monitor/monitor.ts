@@ -19,6 +19,7 @@ import { passOwn } from "./gate/pass.ts";
 import { makeUriOwners } from "./channels/uri-owners.ts";
 import { makeListings } from "./channels/listings.ts";
 import { makePass, requestOf, type Passage } from "./send.ts";
+import { withOwnIds } from "./resolve/own-ids.ts";
 import { withSoundPicks } from "./resolve/picks.ts";
 import { declaredSchema, makePreparer } from "./resolve/prepare.ts";
 import { notServed, servedTools } from "./served-tools.ts";
@@ -71,7 +72,9 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
     checkExact(given, scope.caller === "agent");
     const prepared = preparer.prepare(tool, given);
     const { audience } = prepared.label.input;
-    const args = mapValues(prepared.args, (arg, it) => (audience.includes(it) ? withOwnLink(arg) : arg));
+    const args = mapValues(withOwnIds(config, tools(), tool, prepared), (arg, it) =>
+      audience.includes(it) ? withOwnLink(arg) : arg,
+    );
     const resolved = { ...prepared, args, label: withSoundPicks(tool, tools(), prepared) };
     return {
       ...toolCall({ config, person, preparer, serverLabels }, tool, resolved, source, scope.conditions),

@@ -64,7 +64,7 @@ export function toolCall(
   const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
   const marking = planMarks(parts, tool, prepared);
 
-  const sentCall = async ({ args, passed, control }: Cleared): Promise<SentCall> => ({
+  const sentCall = async ({ args, passed, control }: Cleared, isTrustedServer = false): Promise<SentCall> => ({
     args,
     passed,
     control,
@@ -77,7 +77,8 @@ export function toolCall(
     hasOutputSchema: tool.definition.outputSchema !== undefined,
     compiled: await compiledFor(tool),
     parseIfLong,
-    isFromPack: isFromPack(config, tool),
+    // A pack speaks only for the results that it trusts itself.
+    isFromPack: !isTrustedServer && isFromPack(config, tool),
     isWriter: label.access === "privileged" && describesWrite(written),
     read,
     listed,
@@ -113,10 +114,15 @@ export function toolCall(
     },
 
     async labelled(answer, cleared) {
-      const call = await sentCall(cleared);
-      const { sources, reply } = await originOf(parts, tool, prepared, resultIn(answer));
+      const { sources, reply, isTrustedServer } = await originOf(parts, tool, prepared, resultIn(answer));
+      const call = await sentCall(cleared, isTrustedServer);
       const marks = await person.resources.near(marksNeeded(call));
-      const snapshot = { marks, isFromTrustedSource: areTrusted(config, sources) };
+      if (isTrustedServer && read.length + listed.length === 0) {
+        // Its label does not say what it reads, so it may return whatever the server's tools have written.
+        const all = await parts.serverLabels.marksWithin(server);
+        marks.push({ resource: wholeServer(server), label: all, names: all });
+      }
+      const snapshot = { marks, isFromTrustedSource: isTrustedServer === true || areTrusted(config, sources) };
       return withSource(await inTurns(labelReply(snapshot, call, reply)), sources, cleared.passed);
     },
 

@@ -108,8 +108,11 @@ export interface Monitor {
   expand(turn: Turn, args: JsonObject): Promise<Args>;
   /** The value of one handle, written with or without its braces. Throws a `Refusal`. */
   resolve(turn: Turn, handle: string): Promise<Labelled>;
-  /** The same, with where it is stored. */
-  find(turn: Turn, handle: string): Promise<{ id: string; steps: Step[]; item: Labelled } & Pick<Labelled, "source">>;
+  /** The same, with where it is stored, and the server's tool that returned it. */
+  find(
+    turn: Turn,
+    handle: string,
+  ): Promise<{ id: string; steps: Step[]; item: Labelled; tool?: string } & Pick<Labelled, "source">>;
   readonly audit: Audit;
 }
 

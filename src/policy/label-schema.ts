@@ -61,6 +61,8 @@ const write = z.union([
   z.strictObject({
     resource: z.string(),
     from: z.strictObject({ tool: z.string(), args: z.record(z.string(), z.string()) }).optional(),
+    /** Resources whose marks it brings along, as a renamed note does. */
+    carries: names.optional(),
     /** A list argument. Each item marks its own resource, which `{$.key}` names, with its own label. */
     each: z.string().min(1).optional(),
     /** Arguments that end up only inside the resource, and never in a name. */
@@ -174,6 +176,8 @@ const toolLabelSchema = z
       })
       .partial(),
     cases: z.array(labelCase),
+    /** For a drafted label: the digest of the tool's definition. If that changes, the label is void. */
+    drafted: z.string(),
   })
   .partial();
 

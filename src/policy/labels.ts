@@ -1,4 +1,5 @@
-import { isObject, mapValues, own, type JsonObject } from "../core/json/json.ts";
+import { createHash } from "node:crypto";
+import { canonical, isObject, mapValues, own, type JsonObject } from "../core/json/json.ts";
 import type { Label } from "../core/label.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import type { WrittenLabel } from "./label-schema.ts";
@@ -11,6 +12,13 @@ export interface FoundLabel {
   readonly labelSource: string;
   readonly gained: readonly string[];
 }
+
+export const digestOfTool = (definition: object): string =>
+  createHash("sha256").update(canonical(definition)).digest("hex").slice(0, 32);
+
+/** Whether a label was drafted for a definition that has since changed. */
+export const isVoid = ({ drafted }: WrittenLabel, definition: object): boolean =>
+  drafted !== undefined && drafted !== digestOfTool(definition);
 
 /** The keys that can only restrict a call. They outlive a pack that no longer fits its tool. */
 const guardsOf = ({ input, output, cases }: WrittenLabel): WrittenLabel => ({
@@ -51,6 +59,9 @@ export function findLabel(
     own(config.labels, server),
   ].map((all) => own(all, tool.name) ?? own(all, "*"));
   const packed = current && older ? overlay(current, older) : current;
+  if (configured && isVoid(configured, tool)) {
+    return { written: guardsOf(overlay(packed ?? {}, configured)), labelSource: "default", gained: [] };
+  }
   const known = own(pack?.arguments, tool.name);
   const { properties } = tool.inputSchema;
   const gained = known && isObject(properties) ? Object.keys(properties).filter((name) => !known.includes(name)) : [];
@@ -89,7 +100,7 @@ export function withDefaults(written: WrittenLabel, nameOf = (tool: string) => t
       fields: output.fields ?? {},
       ...(output.readers && { readers: output.readers }),
       // A label that states an integrity has the last word.
-      ...(output.integrity === undefined && (output.sources ?? output.address) && { sources: output.sources ?? [] }),
+      ...(output.integrity === undefined && { sources: output.sources ?? [] }),
     },
   };
 }

@@ -16,15 +16,19 @@ export function urlPrefix(entry: string): URL | undefined {
   return url && url.href === url.origin + url.pathname && !url.href.includes("*") ? url : undefined;
 }
 
+/** The server that an entry such as `server:notes` names. */
+export const serverIn = (entry: string): string | undefined => /^server:(.+)$/s.exec(entry)?.[1];
+
 /** What is wrong with an entry, if anything. */
 export function faultInSource(entry: string): string | undefined {
+  if (serverIn(entry)) return entry.includes("*") ? "must name one server in full" : undefined;
   const kind = kindOfSource(entry);
   if (kind === "path") return undefined;
   if (kind === "url") {
     return urlPrefix(entry) ? undefined : "must be a URL with no user, query or wildcard, except for a final /**";
   }
   if (kind === "id" && !/^file:/i.test(entry) && isPartyPattern(entry)) return undefined;
-  return "must be a full path (~/notes/**), a URL (https://docs.python.org/**) or a typed id (github:acme/handbook)";
+  return "must be a full path (~/notes/**), a URL (https://docs.python.org/**), a typed id (github:acme/handbook) or a server (server:notes)";
 }
 
 export const trustedSchema = z

@@ -72,18 +72,20 @@ const clean = { integrity: "trusted", confidentiality: "public" };
 const read = { access: "bounded", input: inward };
 
 test.each([
-  [[{ output: clean }], /no untrusted sources[^]*action-selector/],
-  [[{ ...read, output: clean }, { output: clean }], /none is needed/],
-  [[read], /no outward tools[^]*dual LLM/],
-  [[read, { output: clean }], /all three meet[^]*plan-then-execute/],
-  [[read, { input: { args: { body: "untrusted" } } }], /code-then-execute/],
-])("the labels %j get the advice %s", (labels, advice) => {
+  [[{ output: clean }], {}, /no untrusted sources$/],
+  [[read], {}, /no outward tools[^]*in my notes\. If no outsider .* `sheepfold trust 'server:my notes'`/],
+  [[read], { trusted: ["server:my notes"] }, /no outward tools$/],
+  [[read], { trusted: ["server:gone"] }, /no server gone to trust\. Run `sheepfold trust --remove server:gone`/],
+  [[read, { input: { audience: ["to"] } }], {}, /all three meet[^]*add "insiders"/],
+])("the labels %j with %j get the advice %s", (labels, settings, advice) => {
   const tools = labels.map((written, n) => ({
     name: `t${n}`,
+    server: "my notes",
     written,
     label: withDefaults(written),
     labelSource: "config",
   }));
-  const lines = checkExposure(tools, parseConfig({}, "config")).map(({ text }) => text);
+  const config = parseConfig({ mcpServers: { "my notes": { command: "c" } }, ...settings }, "config");
+  const lines = checkExposure(tools, config).map(({ text }) => text);
   expect(lines.join("\n")).toMatch(advice);
 });

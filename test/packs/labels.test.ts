@@ -99,10 +99,11 @@ test("a draft takes effect only when a person accepts it, and the config keeps i
   const argv = ["labels", "suggest", "crm", "--config", place.config];
 
   const draft = await piped(argv, place.env, "y\n");
-  expect(JSON.parse(draft.stdout).labels.crm).toEqual({
+  expect(JSON.parse(draft.stdout).labels.crm).toMatchObject({
     find: { access: "bounded", input: { confidentiality: "private" } },
     send: { access: "privileged", input: { confidentiality: "public", audience: ["to"], args: { body: "untrusted" } } },
   });
+  expect(JSON.parse(draft.stdout).labels.crm.odd).toBeUndefined();
   expect(draft.stderr).toContain("crm_odd keeps the strict label");
   await inTerminal(argv, place.env, "\n");
   expect(readFileSync(place.config, "utf8")).toBe(before);
@@ -120,8 +121,13 @@ test("with no model, a draft follows the server's hints and shows no result", as
   place.configure({ mcpServers: { fs: published("filesystem", place.path()) }, limits: { startSeconds: 50 } });
   const { fs } = JSON.parse((await labels(place, "suggest", "fs")).stdout).labels;
   expect(fs.read_text_file.access).toBe("bounded");
-  expect(fs.write_file).toMatchObject({ access: "privileged", input: { integrity: "trusted" } });
-  expect(Object.values(fs).filter((label) => label.output)).toEqual([]);
+  expect(fs.read_text_file.output).toEqual({ reads: ["file:{path}"] });
+  expect(fs.write_file).toMatchObject({
+    access: "privileged",
+    input: { args: { content: "untrusted" }, paths: ["path"], writes: [{ resource: "file:{path}" }] },
+  });
+  expect(fs.move_file.input).toMatchObject({ integrity: "trusted", writes: [{ resource: "file:{destination}" }] });
+  expect(Object.values(fs).filter(({ output }) => output?.integrity ?? output?.fields ?? output?.sources)).toEqual([]);
   expect(await labels(place, "suggest", "sf")).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('no server "sf"'),
@@ -141,7 +147,7 @@ test("`suggest --local` makes a server's read tools bounded and its arguments pr
   expect(settings().mcpServers.db.local).toBeUndefined();
   await suggest("y\n", "db", "--local");
   expect(settings().mcpServers.db.local).toBe(true);
-  expect(settings().labels.db).toEqual({
+  expect(settings().labels.db).toMatchObject({
     read_query: { access: "bounded", input: { confidentiality: "private" } },
     write_query: { access: "privileged", input: { confidentiality: "private" } },
   });

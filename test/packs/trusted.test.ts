@@ -178,7 +178,7 @@ test("`local` lets private data reach a tool, unless it has a pack or an audienc
   expect(received()).not.toContain("ZQZQZQZ");
 });
 
-test("`init` asks about each folder, and walks through the tools of a server with no pack", async () => {
+test("`init` asks once about each folder, and twice about a server with no pack, whose lines can be changed", async () => {
   const place = scratch();
   const folders = ["home/notes", "home/Downloads"].map((it) => place.path(it));
   for (const folder of folders) mkdirSync(folder);
@@ -186,12 +186,22 @@ test("`init` asks about each folder, and walks through the tools of a server wit
   const db = place.canned("db", { read_query: {}, write_query: {}, get_lock: {} });
   const file = place.write("mcp.json", JSON.stringify({ mcpServers: { fs, db } }));
   const argv = ["init", "--client", "cursor", "--file", file, "--config", place.config];
-  const { output } = await inTerminal(argv, place.env, ["", "", "y", "y", "n", "y", "", "", "n", ""].join("\n"));
+  const init = (...answers) => inTerminal(argv, place.env, `${answers.join("\n")}\n`);
+  const start = ["y", "n"];
+  const { output } = await init("", "", "y", "y", "n", ...start, "here", "get_lock", "2", "", "y", "y");
   expect(output).toMatch(/Warning for \S+Downloads/);
+  expect(output).toContain("2 tools only read. 1 changes what it holds. 3 can send data out.");
+  expect(output).toContain("1 tool only reads. 2 change what it holds. None sends anything out.");
   const { trusted, mcpServers, labels } = (await import("jsonc-parser")).parse(readFileSync(place.config, "utf8"));
-  expect(trusted).toEqual([`${folders[0]}/**`]);
+  expect(trusted).toEqual([`${folders[0]}/**`, "server:db"]);
   expect(mcpServers.db.local).toBe(true);
   expect(Object.values(labels.db).map(({ access }) => access)).toEqual(["bounded", "privileged", "privileged"]);
+
+  const listed = JSON.parse(readFileSync(file, "utf8")).mcpServers;
+  place.write("mcp.json", JSON.stringify({ mcpServers: { ...listed, late: place.canned("late", { get_a: {} }) } }));
+  const again = (await init("y", ...start, "n")).output;
+  expect(again).not.toMatch(/Trust the folder|db, going by/);
+  expect(again).toMatch(/late, going by[^]*keep the strict label[^]*Done/);
 });
 
 test("a reveal offers to trust its folder, but not for a marked file or once the chat is untrusted", async () => {

@@ -1,46 +1,44 @@
-// After a config is written: which of its folders and servers are the person's own.
-import { localLabel, seemsToRead, summaryOf } from "../../policy/drafts.ts";
-import { addTrusted, setInConfig } from "../../policy/edit.ts";
+// After a config is written: which of its folders are the person's own, and what its servers with no pack do.
+import { addTrusted } from "../../policy/edit.ts";
 import { loadConfig } from "../../policy/load.ts";
-import type { Config } from "../../policy/schema.ts";
-import { own } from "../../core/json/json.ts";
 import { realPath } from "../../policy/paths.ts";
+import { withSavedModel } from "../../policy/saved-model.ts";
+import type { Config } from "../../policy/schema.ts";
 import { warningFor } from "../../policy/trust-warning.ts";
 import { isTrustedSource } from "../../policy/trusted-sources.ts";
+import { answeredIn } from "../../setup/answered.ts";
+import { suggestCommand } from "../../setup/doctor/report.ts";
 import { foldersIn } from "../../setup/init/given-folders.ts";
-import { whyDown } from "../../setup/packs/live.ts";
 import { agrees, say, type Ask } from "../../setup/init/questions.ts";
+import { verbOf } from "../../setup/packs/draft/judge.ts";
+import type { LiveServer } from "../../setup/packs/live.ts";
 
-async function walkThrough(ask: Ask, config: Config, file: string, server: string): Promise<void> {
-  const question = `Does all that is passed to ${server} stay with you, as with a database on this machine?`;
-  if (!(await agrees(ask, question))) return;
-  setInConfig(file, [[["mcpServers", server, "local"], true]]);
-  const { liveServers } = await import("./servers.ts");
-  const live = (await liveServers(config, server)).find(({ state }) => state.name === server);
-  const down = live && whyDown(live.state);
-  if (!live || down) return say(`${down ?? server}. Later, run \`sheepfold labels suggest ${server}\`.`);
-  say("A sub-agent may call a tool that only reads. Results stay hidden either way.");
-  for (const { definition, labelSource } of live.tools) {
-    // A label for a tool named "*" would cover every tool that is added later.
-    if (labelSource !== "default" || definition.name === "*") continue;
-    const about = `${definition.name} (${summaryOf(definition)}): does it only read?`;
-    const label = localLabel(definition, await agrees(ask, about, seemsToRead(definition)));
-    setInConfig(file, [[["labels", server, definition.name], label]]);
-  }
-}
-
-/** Each answer is saved as it is given, and every default but a draft's is no. */
-export async function askWhatIsOwn(ask: Ask, file: string): Promise<void> {
-  const config = loadConfig(file);
+/** Each answer is saved as it is given, and every default is no. */
+export async function askAboutFolders(ask: Ask, file: string, home: string): Promise<void> {
+  const [config, answered] = [loadConfig(file), answeredIn(home)];
   for (const folder of foldersIn(config)) {
-    if (isTrustedSource(config, realPath(folder))) continue;
+    // A no holds for every client. After a yes, only a config that has not had it asks.
+    const [declined, accepted] = [`folder ${realPath(folder)}`, `folder ${realPath(folder)} in ${config.path}`];
+    if (isTrustedSource(config, realPath(folder)) || answered.has(declined) || answered.has(accepted)) continue;
     const warning = warningFor(folder);
     if (warning) say(`Warning for ${folder}: ${warning}`);
     const question = `Trust the folder ${folder}? Your assistant then reads it in clear, so no outsider may write there.`;
-    if (await agrees(ask, question)) addTrusted(file, folder.replace(/\/?$/, "/**"));
+    const isOwn = await agrees(ask, question);
+    if (isOwn) addTrusted(file, folder.replace(/\/?$/, "/**"));
+    answered.add(isOwn ? accepted : declined);
   }
-  for (const [name, { pack, local, disabled, command }] of Object.entries(config.mcpServers)) {
-    const isUnknown = pack === undefined && local === undefined && !own(config.labels, name);
-    if (isUnknown && !disabled && command !== undefined) await walkThrough(ask, config, file, name);
-  }
+}
+
+/** A model is slow, so it is asked only about a tool whose name has no verb that is known. */
+export async function askAboutServer(ask: Ask, config: Config, live: LiveServer, home: string): Promise<void> {
+  const [{ name }, answered] = [live.state, answeredIn(home)];
+  const subject = `server ${name} in ${config.path}`;
+  if (config.mcpServers[name]?.pack !== undefined || answered.has(subject)) return;
+  const { draftServer, reviewDraft } = await import("./review-draft.ts");
+  const draft = await draftServer(withSavedModel(config), live, (tool) => verbOf(tool) === undefined);
+  draft.failures.forEach(say);
+  if (draft.judged.size === 0) return;
+  if (!(await reviewDraft(ask, config, draft)))
+    say(`Its tools keep the strict label. Later: ${suggestCommand(name, config)}`);
+  answered.add(subject);
 }

@@ -1,4 +1,5 @@
 // The labels of a tool's reply: what the tool's label and arguments say, and then the marks on what was read.
+import { bearingOn } from "../items.ts";
 import { isObject, type Json, type JsonObject } from "../json/json.ts";
 import { isPrivate, isUntrusted, join, TRUSTED, withIntegrity, type Label } from "../label.ts";
 import { indexOf, ownRecords, wholeServer, type MarkIndex } from "../marks.ts";
@@ -148,7 +149,8 @@ export function* label(snapshot: ReplySnapshot, call: SentCall, reply: JsonObjec
   const { isFromTrustedSource } = snapshot;
   const output = tightened(isFromTrustedSource ? asTrusted(call.output) : call.output, reply["_meta"]);
   const compiled = isFromTrustedSource ? call.compiled.ofSource : call.compiled.usual;
-  const marks = indexOf(snapshot.marks);
+  const bearing = bearingOn(snapshot.marks, call.server, call.read);
+  const marks = indexOf(bearing);
   const onFreeText = markOnFreeText(marks, call, reply);
   const onWhole = output.integrity === "untrusted" ? TRUSTED : onFreeText;
   const whole = join(join({ ...worstOf(output), sources: [call.source] }, call.passed), onWhole);
@@ -156,5 +158,5 @@ export function* label(snapshot: ReplySnapshot, call: SentCall, reply: JsonObjec
 
   const error = errorCode(call.rules, reply);
   const result = error ? labelledError(terms, reply, error) : yield* labelledSuccess(terms, reply);
-  return withMarks(snapshot.marks, call, result, onWhole);
+  return withMarks(bearing, call, result, onWhole);
 }

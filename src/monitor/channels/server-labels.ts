@@ -58,6 +58,7 @@ export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Re
 
   return {
     labelOfServer,
+    marksWithin,
 
     /** All that this run of the proxy has sent the server. */
     sentTo: (server: string): Label => sent.get(server) ?? TRUSTED,

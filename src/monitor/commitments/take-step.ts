@@ -5,6 +5,7 @@ import type { Labelled } from "../../core/value.ts";
 import { chatStatesOf, type StoredChat } from "../../store/chat-states.ts";
 import { idOf } from "../../store/contexts.ts";
 import { foresee } from "../gate/dry-run.ts";
+import { pinnedNamesFor } from "../release/pinned-names.ts";
 import type { Release } from "../release/release.ts";
 import type { Intended, LabelledResult, Monitor, Outcome, Reply, Scope, Turn } from "../types.ts";
 import { askAboutJob, asksTwice, restOfJob } from "./job.ts";
@@ -72,5 +73,6 @@ export async function callAsPlanner(
   const outcome = next
     ? await inLine(`${turn.person.id}/${idOf(turn.context)}`, callInTurn)
     : await monitor.call(scope, tool, await monitor.expand(turn, written));
-  return outcome.status === "done" ? { status: "done", result: await release.result(turn, outcome.result) } : outcome;
+  if (outcome.status !== "done") return outcome;
+  return { status: "done", result: await release.result(turn, outcome.result, pinnedNamesFor(monitor, tool)) };
 }

@@ -1,4 +1,5 @@
 // Every write leaves a mark before it is sent: on what its label names, or else on its server.
+import { bearingOn } from "../../core/items.ts";
 import { own, stringsIn } from "../../core/json/json.ts";
 import { isUntrusted, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
 import { indexOf, ownRecords, restOfPack, wholeServer } from "../../core/marks.ts";
@@ -14,7 +15,7 @@ import type { Lease } from "../../store/leases.ts";
 import type { Person } from "../../store/types.ts";
 import type { Prepared, Preparer } from "../resolve/prepare.ts";
 import { fetchedIn } from "../result/revisions.ts";
-import { areTrusted, sourcesOf } from "../result/sources.ts";
+import { areTrusted, readsTrustedServer, sourcesOf } from "../result/sources.ts";
 import type { Cleared } from "../send.ts";
 import type { ServedTool } from "../types.ts";
 import { namedBy, pathOf, placeWrites, withLinksFollowed, type Placed, type Write } from "./places.ts";
@@ -61,7 +62,8 @@ function sourceOf(
 ): { read: string[]; label: Label } {
   if (!from) return { read: [], label: TRUSTED };
   const { written, label, marked, origins } = preparer.prepareRead(tool, from, call);
-  const output = areTrusted(config, sourcesOf(label.output, origins)) ? asTrusted(label.output) : label.output;
+  const isOwn = readsTrustedServer(config, tool.server, label) || areTrusted(config, sourcesOf(label.output, origins));
+  const output = isOwn ? asTrusted(label.output) : label.output;
   return { read: namedBy(written.output?.reads, marked), label: worstOf(output) };
 }
 
@@ -69,7 +71,11 @@ function sourceOf(
 async function carriedBy(marker: Marker, tool: ServedTool, call: Prepared, write: Write) {
   const source = sourceOf(marker, tool, call, write);
   const read = source.read.flatMap(withLinksFollowed);
-  return { read, carried: join(source.label, indexOf(await marker.person.resources.near(read)).on(read)) };
+  // An item may have been written under another name, or by a write that named none.
+  const items = namedBy(write.carries, call.marked);
+  const around = write.carries ? [...read, ...items, wholeServer(tool.server)] : read;
+  const marks = bearingOn(await marker.person.resources.near(around), tool.server, items);
+  return { read, carried: join(source.label, indexOf(marks).on(around)) };
 }
 
 /** Plans a call's marks, and throws a `Refusal` if they could not be left. Undefined for a call that writes nothing. */
@@ -109,7 +115,9 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   /** A checkout of what was only fetched, or a branch made from it, brings outsiders' text into a trusted clone. */
   async function markFetched({ args }: Cleared): Promise<void> {
     const { revision } = tool.written.input ?? {};
-    if (!revision || !areTrusted(config, namedBy([`{${revision.repository}}`], call.origins))) return;
+    if (!revision) return;
+    const isOwnServer = config.trustedNow().includes(wholeServer(tool.server));
+    if (!isOwnServer && !areTrusted(config, namedBy([`{${revision.repository}}`], call.origins))) return;
     const clones = (await fetchedIn(tool.written, call.origins)).map((path) => `file:${path}`);
     if (clones.length > 0) await mark(clones, UNKNOWN, { ...args, note: MOVED });
   }
@@ -134,7 +142,11 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
 
   /** INVARIANT: a move reads its source's marks in its turn, so no write to the source comes between that and the move. */
   async function leaveMarks(cleared: Cleared, signal?: AbortSignal): Promise<Lease | undefined> {
-    const touched = placed.flatMap((it) => [...it.resources, ...sourceOf(marker, tool, call, it.write).read]);
+    const touched = placed.flatMap(({ resources: places, write }) => [
+      ...places,
+      ...sourceOf(marker, tool, call, write).read,
+      ...namedBy(write.carries, call.marked),
+    ]);
     const lease = touched.length > 0 ? await resources.lease(touched.flatMap(withLinksFollowed), signal) : undefined;
     try {
       if (call.mayRun && !wasUntrusted && (await carriesUntrusted())) {

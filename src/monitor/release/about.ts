@@ -9,6 +9,9 @@ import type { LabelledResult } from "../types.ts";
 const LONG_NUMBER =
   "A number is hidden if it has over 7 significant digits, if it is one of over 64 values in an answer, or if it was " +
   "taken from hidden text. The handle works as an argument and in `show`. To see it, ask for it rounded.";
+const PATHS =
+  "Extend the handle by the shape's .keys and [positions]. view_handle shows booleans, short numbers and dates. " +
+  "An id's handle can go back to its server as it is.";
 const MARK =
   "A mark is why some of this is hidden: untrusted text was written here earlier. The person can read that text and " +
   "clear the mark, in the console or with `sheepfold marks`.";
@@ -21,7 +24,10 @@ function inWords(note: Note): [heading: string, said: Json] {
 }
 
 /** The planner caused every mark, or another chat of the same person did. Its resource is not named: that may be hidden text. */
-export function worded({ handle, value, more, notes, facts, hidesAny }: Shown, mark: Label | undefined): JsonObject {
+export function worded(
+  { handle, value, more, notes, facts, hidesAny, shape }: Shown,
+  mark: Label | undefined,
+): JsonObject {
   const about: Record<string, Record<string, Json>> = {};
   for (const note of notes) {
     const [heading, said] = inWords(note);
@@ -31,6 +37,7 @@ export function worded({ handle, value, more, notes, facts, hidesAny }: Shown, m
   return {
     handle,
     value,
+    ...(shape !== undefined && { shape, paths: PATHS }),
     ...(more.length > 0 && { more }),
     ...about,
     ...(mark && isUntrusted(mark) && hidesAny && { marked: MARK }),

@@ -5,6 +5,7 @@ import { handleFor, type Step } from "../../core/handles.ts";
 import type { Json, JsonObject } from "../../core/json/json.ts";
 import type { Label } from "../../core/label.ts";
 import { fromPick, fromReading, type Learned } from "../../core/learned.ts";
+import type { PinnedNames } from "../../core/outline.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { labelOf, listOf, type Labelled } from "../../core/value.ts";
 import { mayShow, view, type Viewed } from "../../core/view.ts";
@@ -21,7 +22,7 @@ import { jsonResult, progressNumbers, type Result } from "./words.ts";
 
 export type { Planner };
 
-export interface ViewRequest extends Pick<Viewed, "isFromServer" | "facts"> {
+export interface ViewRequest extends Pick<Viewed, "isFromServer" | "facts" | "pinnedNames"> {
   /** The tool that gave the value, for the audit log. */
   readonly tool?: string;
   /** How many items of a list to show, where the default is too few. */
@@ -56,9 +57,12 @@ export function makeRelease(config: Config, audit: Audit) {
   }
 
   async function viewOf(turn: Turn, item: Labelled, request: ViewRequest = {}): Promise<ForPlanner> {
-    const { stored, items = limits.viewItems, isFromServer, facts } = request;
+    const { stored, items = limits.viewItems, isFromServer, facts, pinnedNames } = request;
     const id = stored?.id ?? (await keep(turn, item, request.tool, request.keptAs));
-    const { shown, learned } = view({ items, hidePrivate }, { id, item, at: stored?.steps, isFromServer, facts });
+    const { shown, learned } = view(
+      { items, hidePrivate },
+      { id, item, at: stored?.steps, isFromServer, facts, pinnedNames },
+    );
     if (!isFromServer && learned.label.integrity !== "trusted") await recordSteeredRead(config, turn);
     return release(turn, learned, worded(shown, request.mark));
   }
@@ -95,7 +99,7 @@ export function makeRelease(config: Config, audit: Audit) {
     },
 
     /** A tool's result: as it came where that is allowed, and otherwise as a view. */
-    async result(turn: Turn, result: LabelledResult): Promise<Result> {
+    async result(turn: Turn, result: LabelledResult, pinnedNames?: PinnedNames): Promise<Result> {
       const { verbatim, tool, error } = result;
       if (verbatim && passesWhole(verbatim.label)) return release(turn, fromReading(verbatim.label), verbatim.result);
       const more = await besides(turn, result);
@@ -104,6 +108,7 @@ export function makeRelease(config: Config, audit: Audit) {
         isFromServer: true,
         facts: factsOf(result),
         mark: result.mark,
+        pinnedNames: error ? undefined : pinnedNames,
         keptAs: result.stored,
       });
       // It says no more than the lack of an error does.

@@ -35,7 +35,8 @@ async function loadAll(turn: Turn, paths: ReadonlyMap<string, string>): Promise<
 async function find(turn: Turn, handle: string) {
   const { id, steps } = parseHandle(handle);
   const lookup = await loadAll(turn, new Map([[id, JSON.stringify(steps)]]));
-  return { id, steps, item: follow(id, steps, lookup), source: lookup(id)?.source };
+  const { source, about, labels } = lookup(id) ?? {};
+  return { id, steps, item: follow(id, steps, lookup), source, tool: about?.tool ?? labels?.origin?.tool };
 }
 
 /** The way from the planner's handles to their values. */

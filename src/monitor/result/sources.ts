@@ -4,7 +4,8 @@ import type { Config } from "../../policy/schema.ts";
 import { faultInSource, kindOfSource } from "../../policy/trusted.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { fillings, valuesAt } from "../../core/json/template.ts";
-import type { OutputLabel } from "../../core/tool-label.ts";
+import { wholeServer } from "../../core/marks.ts";
+import { isOutward, type OutputLabel, type ToolLabel } from "../../core/tool-label.ts";
 import { isFolder } from "../../policy/paths.ts";
 import { isTrustedSource } from "../../policy/trusted-sources.ts";
 
@@ -19,6 +20,13 @@ export function sourcesOf({ sources = [] }: OutputLabel, real: JsonObject): stri
 
 export const areTrusted = (config: Config, sources: readonly string[]): boolean =>
   sources.length > 0 && sources.every((source) => isTrustedSource(config, source));
+
+/** Whether a call reads what a trusted server holds. A tool that opens an address returns what is there instead. */
+export function readsTrustedServer(config: Config, server: string, label: ToolLabel): boolean {
+  const opensAddress = isOutward(label) && label.input.audience.length > 0;
+  if (label.access !== "bounded" || opensAddress || !label.output.sources) return false;
+  return config.trustedNow().includes(wholeServer(server));
+}
 
 function entryFor(source: string): string | undefined {
   const kind = kindOfSource(source);

@@ -1,9 +1,15 @@
 import { isVoidInsider } from "../../core/text/party.ts";
-import { voidInsiderWarning } from "../../policy/trust-warning.ts";
+import { voidInsiderWarning, warningFor } from "../../policy/trust-warning.ts";
 import type { Config } from "../../policy/schema.ts";
 import { isOutward } from "../../core/tool-label.ts";
 import type { ServedTool } from "../../monitor/types.ts";
-import { listed, note, ok, type Check } from "./report.ts";
+import { own } from "../../core/json/json.ts";
+import { wholeServer } from "../../core/marks.ts";
+import { realPath } from "../../policy/paths.ts";
+import { isTrustedSource } from "../../policy/trusted-sources.ts";
+import { serverIn } from "../../policy/trusted.ts";
+import { foldersIn } from "../init/given-folders.ts";
+import { commandFor, listed, note, ok, warn, type Check } from "./report.ts";
 
 /** Every label that a part of a tool's result may have. */
 const outputsOf = ({ label, written }: ServedTool) => [
@@ -16,24 +22,36 @@ const isSource = (tool: ServedTool) => outputsOf(tool).some((it) => it?.integrit
 const isSecret = (tool: ServedTool) => outputsOf(tool).some((it) => it?.confidentiality === "private");
 const isExit = ({ label, written }: ServedTool) =>
   isOutward(label) || (written.cases ?? []).some((it) => it.input?.confidentiality === "public");
-const isAction = ({ label }: ServedTool) => label.access === "privileged";
-const takesHiddenText = ({ label: { input } }: ServedTool) =>
-  [input.integrity, ...Object.values(input.args)].includes("untrusted") || Object.keys(input.picks).length > 0;
 
-/** The patterns are tried from the one that lets results do least. */
-function patternFor(tools: readonly ServedTool[], config: Config): string {
-  const never = config.reveal === "never" ? "" : ' You can set "reveal": "never".';
-  const actions = tools.filter(isAction);
-  if (config.mode === "actions") return "action-selector, which is in force.";
-  if (actions.length === tools.length && tools.every((it) => it.labelSource !== "default")) {
-    return 'action-selector, since no tool is there to be read. Define "actions" and set "mode": "actions".';
-  }
-  if (!tools.some(isSource)) return "none is needed, since no tool returns untrusted text.";
-  if (actions.length === 0) return `dual LLM (query_llm, show), since no tool has effects.${never}`;
-  if (!actions.some(takesHiddenText)) {
-    return "plan-then-execute (commit_plan), since no tool with effects accepts untrusted text.";
-  }
-  return `code-then-execute (run_plan), since untrusted text must reach tools with effects.${never}`;
+/** What the person can do to be asked less, or to let the assistant read more. */
+function nextSteps(tools: readonly ServedTool[], config: Config): Check[] {
+  const named = config.trusted.flatMap((entry) => serverIn(entry) ?? []);
+  const hiddenReaders = tools.filter(
+    ({ server, label }) =>
+      label.access === "bounded" && !isOutward(label) && label.output.sources && !own(config.packs, server),
+  );
+  const servers = [...new Set(hiddenReaders.map(({ server }) => server))].filter((it) => !named.includes(it));
+  const folders = foldersIn(config).filter((it) => !isTrustedSource(config, realPath(it)) && !warningFor(it));
+  const ifOwn = (place: string, entry: string) =>
+    note(
+      `your assistant cannot read what is in ${place}. If no outsider writes there, run ${commandFor(config, "trust", entry)}.`,
+    );
+  const strays = named.filter((name) => !own(config.mcpServers, name));
+  return [
+    ...strays.map((name) =>
+      warn(`there is no server ${name} to trust. Run ${commandFor(config, "trust", "--remove", wholeServer(name))}.`),
+    ),
+    ...folders.map((folder) => ifOwn(folder, folder)),
+    ...servers.map((server) => ifOwn(server, wholeServer(server))),
+    ...(config.insiders.length === 0 &&
+    tools.some(({ label }) => label.access === "privileged" && label.input.audience.length > 0)
+      ? [
+          note(
+            `to send private data to colleagues with no question, add "insiders": ["*@acme.example"] to ${config.path}.`,
+          ),
+        ]
+      : []),
+  ];
 }
 
 /** Where untrusted text, private data and a way out meet, going by the labels. */
@@ -50,6 +68,6 @@ export function checkExposure(tools: readonly ServedTool[], config: Config): Che
     missing
       ? ok(`no lethal trifecta: these servers have no ${missing.leg}`)
       : note(`all three meet: the lethal trifecta. The gate asks before private data goes to anyone but ${insiders}.`),
-    note(`most restrictive pattern that would serve: ${patternFor(tools, config)}`),
+    ...nextSteps(tools, config),
   ];
 }

@@ -1,11 +1,12 @@
 import { checkModel } from "../../agent/standalone.ts";
+import { isVoid } from "../../policy/labels.ts";
 import type { Config } from "../../policy/schema.ts";
 import { own } from "../../core/json/json.ts";
 import { visible } from "../../core/text/visible.ts";
 import type { ServedTool } from "../../monitor/types.ts";
 import type { UpstreamState } from "../../monitor/upstream-types.ts";
 import { checkVersion } from "../packs/version.ts";
-import { counted, fail, listed, note, ok, warn, type Check } from "./report.ts";
+import { counted, fail, listed, note, ok, suggestCommand, warn, type Check } from "./report.ts";
 
 /** A variable that the client's entry supplies is missing only from this shell. */
 function checkUnset(subject: string, names: readonly string[], fromClient: readonly string[]): Check {
@@ -26,8 +27,12 @@ function checkLabels(server: string, tools: readonly ServedTool[], config: Confi
   }
   if (strict.length > 0) {
     const lack = pack === undefined ? "no label" : `no label in pack ${pack}`;
-    const next = `\`sheepfold labels suggest ${server}\` drafts labels.`;
-    checks.push(warn(`${server} has ${lack} for ${listed(strict)}: they get the strict label. ${next}`));
+    const isRedrafted = tools.some(({ definition }) =>
+      isVoid(own(own(config.labels, server), definition.name) ?? {}, definition),
+    );
+    const why = isRedrafted ? " A tool that changes loses its drafted label." : "";
+    const next = `Run ${suggestCommand(server, config)}, and accept its draft.`;
+    checks.push(warn(`${server} has ${lack} for ${listed(strict)}, so even reading may ask.${why} ${next}`));
   }
   return checks;
 }

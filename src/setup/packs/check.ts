@@ -1,4 +1,4 @@
-import { counted, fail, listed, note, ok, warn, type Check } from "../doctor/report.ts";
+import { counted, fail, listed, note, ok, suggestCommand, warn, type Check } from "../doctor/report.ts";
 import { didYouMean } from "../../policy/jsonc.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
 import type { Config } from "../../policy/schema.ts";
@@ -22,7 +22,7 @@ function mentions({ input = {}, output = {}, cases = [] }: WrittenLabel): (reado
       typeof it === "string"
         ? inSlots([it])
         : [
-            ...inSlots([it.resource, ...Object.values(it.from?.args ?? {})]),
+            ...inSlots([it.resource, ...(it.carries ?? []), ...Object.values(it.from?.args ?? {})]),
             ...[it.each ?? [], it.content ?? []].flat(),
           ],
     ),
@@ -68,8 +68,7 @@ export function faultsIn(label: WrittenLabel, args: readonly string[] | undefine
 
 function checkTool(config: Config, tool: ServedTool, siblings: readonly string[]): Check[] {
   const { name, server, definition, gained, label, labelSource } = tool;
-  if (labelSource === "default")
-    return [fail(`${name} has no label. \`sheepfold labels suggest ${server}\` drafts one.`)];
+  if (labelSource === "default") return [fail(`${name} has no label. ${suggestCommand(server, config)} drafts one.`)];
   if (gained.length > 0) return [fail(`${name} has gained ${listed(gained)} since its pack was written`)];
   const pack = own(config.packs, server);
   const declared = argumentsOf(tool);
