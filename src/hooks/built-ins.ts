@@ -33,11 +33,11 @@ function labelFor(access: Access, outward: false | { audience: string[] }, outpu
   };
 }
 
-const LOOK = labelFor("bounded", false, "private");
+export const LOOK = labelFor("bounded", false, "private");
 const CHANGE = labelFor("privileged", false, "private");
 /** What is written is free under a grant, and the file is not. An untrusted chat's edit asks all the same. */
 const TEXTS = ["content", "old_string", "new_string", "replace_all", "edits", "new_source"];
-const EDIT: ToolLabel = {
+export const EDIT: ToolLabel = {
   ...CHANGE,
   input: { ...CHANGE.input, args: Object.fromEntries(TEXTS.map((name) => [name, "untrusted"])) },
 };

@@ -6,7 +6,7 @@ import { isUntrusted, TRUSTED } from "../core/label.ts";
 import { worstOf } from "../core/result/fields.ts";
 import { isFolder } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
-import { builtIn } from "./built-ins.ts";
+import { builtIn, EDIT } from "./built-ins.ts";
 import { changedAt, joinReadings, readingOf, resolved, type Reading } from "./files.ts";
 import { instructionsAbove, mayHoldDownload } from "./inert.ts";
 import { makeMemory } from "./memory.ts";
@@ -81,5 +81,15 @@ export function describeCall(person: Person, config: Config, system: System, eve
     return (await Promise.all(named.map(isMarked))).includes(true);
   }
 
-  return { ...footprint, label: tool.label, isOpaque: tool.isOpaque, trust, memory, output, canHide, mayRunMarked };
+  return {
+    ...footprint,
+    label: tool.label,
+    isOpaque: tool.isOpaque,
+    isEdit: tool.label === EDIT,
+    trust,
+    memory,
+    output,
+    canHide,
+    mayRunMarked,
+  };
 }

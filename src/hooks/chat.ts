@@ -11,7 +11,8 @@ import { visible } from "../core/text/visible.ts";
 import { realPath } from "../policy/paths.ts";
 import { readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import { joinReadings, readingOf } from "./files.ts";
-import { inHomeOfClient } from "./trust.ts";
+import { reachOf } from "./git/reach.ts";
+import { inHomeOfClient, makeTrust } from "./trust.ts";
 import { instructionsIn } from "./inert.ts";
 import { launchingChats } from "./memory.ts";
 import type { HookEvent, Verdict } from "./protocol.ts";
@@ -36,13 +37,19 @@ export const taintNotice = (cause: string, { context }: Planner): string =>
     `Sheepfold: ${cause}. Actions will ask from now on, until ${context.conversation ? "/clear" : "`sheepfold reset`"}.`,
   );
 
+/** Marks what the project holds of a stranger's commits, which the person may have checked out by hand. */
+export const lookAtProject = (home: HookHome, config: Config, system: System): Promise<unknown> =>
+  reachOf(home, config, makeTrust(config, system), { git: [], reads: [system.cwd], runs: [] });
+
 export async function startChat(
-  { home, person }: HookHome,
+  opened: HookHome,
   config: Config,
   system: System,
   { session_id: conversation, source, transcript_path: transcript }: Extract<HookEvent, { source?: unknown }>,
 ): Promise<Verdict> {
   if (conversation === undefined) return {};
+  const { home, person } = opened;
+  await lookAtProject(opened, config, system);
   const planner = { person, context: { config: config.path, client: CLIENT, conversation } };
   // A mark on what every chat is given holds for this one before it counts as known.
   const memory = transcript ? [realPath(join(dirname(transcript), "memory"))] : [];

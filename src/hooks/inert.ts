@@ -28,10 +28,12 @@ export function instructionsAbove(file: string, project: string): string[] {
   return [...instructionsIn(folder).filter(existsSync), ...instructionsAbove(folder, project)];
 }
 
+export const isInstruction = (path: string, project: string): boolean =>
+  [...instructionsIn(project), ...instructionsAbove(path, project)].some((it) => isWithin(path, it));
+
 /** Whether an outsider's text may be saved at this real path without a question. */
 export const isInert = (path: string, project: string): boolean =>
-  isInertFile(path, project) &&
-  ![...instructionsIn(project), ...instructionsAbove(path, project)].some((it) => isWithin(path, it));
+  isInertFile(path, project) && !isInstruction(path, project);
 
 /** The name of a saved web page, or of a new folder such as a clone. `Makefile` and `index.html` are neither. */
 const PAGE_OR_FOLDER = /^(?!index\.)[^.]+\.html?$|^[^.]+(?<!file)$/i;

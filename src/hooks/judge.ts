@@ -3,7 +3,7 @@ import type { System } from "../policy/client-files.ts";
 import { protectedPaths } from "../policy/protected-paths.ts";
 import type { Config } from "../policy/schema.ts";
 
-import { parseHandle } from "../core/handles.ts";
+import type { Place } from "../core/allowances/draft.ts";
 import { isUntrusted, join, joinAll, type Label } from "../core/label.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import { labelOf, plainArgs, type Args } from "../core/value.ts";
@@ -14,32 +14,41 @@ import { traced } from "../monitor/trace.ts";
 import type { Scope, Turn } from "../monitor/types.ts";
 import { fixed, unsafeAside, words } from "../monitor/release/for-planner.ts";
 import { questionForHook } from "../monitor/release/hook-words.ts";
-import { makeRelease, readsUnhidden, type Planner } from "../monitor/release/release.ts";
-import { merged } from "../monitor/release/wire-result.ts";
-import { jsonText, refusalForHook } from "../monitor/release/words.ts";
+import { readsUnhidden, type Planner } from "../monitor/release/release.ts";
+import { refusalForHook } from "../monitor/release/words.ts";
 import { noteCall } from "../store/call-ids.ts";
 import { newId } from "../store/ids.ts";
+import { LOOK } from "./built-ins.ts";
 import { describeCall, type Output } from "./call.ts";
 import { CLIENT, plannerOf, taintNotice, type HookHome } from "./chat.ts";
+import { holdsUnreviewedCode, kindOfFile, makeDraft } from "./draft.ts";
 import { changedAt, joinReadings, readingOf, type Reading } from "./files.ts";
+import { endReaching, reachOf, startReaching, type Reach as Strangers } from "./git/reach.ts";
 import { fillHandles, type Filled } from "./handles.ts";
+import { hide } from "./hide.ts";
 import { isInert } from "./inert.ts";
+import { rememberLinksShown } from "./links.ts";
 import { asEndorsed, mark, markChanges, owedByCommand, owedByEdit, type Owed, type Reach } from "./marks.ts";
 import { leaveOwedMarks, makeMemory, type Started } from "./memory.ts";
 import { isPersonsAnswer, type ToolEvent, type Verdict } from "./protocol.ts";
-import { shapeOf } from "./results.ts";
+import { onlyReadsProject } from "./reading.ts";
 import { makeSettling } from "./settle.ts";
 import { setHiding } from "./shell-setup.ts";
 import { chatFolder } from "./transcript.ts";
 import { makeTrust } from "./trust.ts";
 import { makeWatched } from "./watched.ts";
 
-const HOW =
-  "This is hidden. Pass the handle to Sheepfold's query_llm or query_llm_structured, or put it in Write, Edit or your reply.";
-
 const WILL_TRUST = fixed(
   "Sheepfold: if you allow this, your assistant will trust this text from now on. Read all of it.",
 );
+
+/** What is found out about a call before it is judged. */
+interface Facts {
+  readonly reach: Strangers;
+  /** It is a command that is known to only read the project. */
+  readonly isReading: boolean;
+  readonly place: Place | undefined;
+}
 
 const labelOfContext = async ({ person, context }: Planner) => (await person.contexts.get(context)).label;
 
@@ -83,24 +92,51 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   const isEdit = name === "Write" || name === "Edit";
   const files = writes.filter((path) => !isFolder(path));
 
-  function isOffLimits(control: Label): boolean {
+  const lookAtGit = () => reachOf(opened, config, trust, { git: call.git, reads: [system.cwd, ...reads], runs });
+
+  async function onlyReads(reach: Strangers): Promise<boolean> {
+    const { command } = input;
+    if (name !== "Bash" || typeof command !== "string") return false;
+    return onlyReadsProject({ command, cwd: realPath(event.cwd), footprint: call, trust, reach, env: system.env });
+  }
+
+  /** Undefined outside a trusted project, where no draft holds. */
+  async function placeOf(planner: Planner): Promise<Place | undefined> {
+    const [project, [path = ""]] = [system.cwd, writes];
+    if (!trust.isInProject(project) || !trust.covers(project)) return undefined;
+    const mayEdit = call.isEdit && (await makeDraft(opened, planner, event).mayEdit()) && trust.isInProject(path);
+    return { project, folder: realPath(event.cwd), file: mayEdit ? kindOfFile(path, project) : undefined };
+  }
+
+  /** Whether it may run, commit or publish code that an outsider had a say in and that nobody has reviewed. */
+  async function runsUnreviewed({ isReached, isCheckedOut, runsAtOnce }: Strangers): Promise<boolean> {
+    const mayRun = runs.length > 0 || call.writesUnknown || call.git.some((it) => /^(commit|push)$/.test(it.command));
+    if (call.label.access === "bounded") return false;
+    return runsAtOnce || (mayRun && (isReached || isCheckedOut || (await holdsUnreviewedCode(person, system.cwd))));
+  }
+
+  function isOffLimits(control: Label, isReading: boolean): boolean {
     if (call.personal || [...reads, ...runs, ...names].some((path) => isProtected(path, "read"))) return true;
+    if (isReading) return false;
     if (isUntrusted(control) || call.isOpaque) return [...writes, ...names].some(isSettings);
     // A project's own settings are the person's to allow.
     return writes.some((path) => isSettings(path) && (path === config.path || !trust.isInProject(path)));
   }
 
-  function labelFor(control: Label, filled: Filled): ToolLabel {
-    if (isOffLimits(filled.name ? join(control, passed(filled.args)) : control)) return { ...call.label, denied: true };
+  function labelFor(control: Label, filled: Filled, isReading: boolean): ToolLabel {
+    if (isOffLimits(filled.name ? join(control, passed(filled.args)) : control, isReading))
+      return { ...call.label, denied: true };
+    if (isReading) return LOOK;
     if (!isEdit || !filled.name || writes.every((path) => isInert(path, system.cwd))) return call.label;
     const { input: accepts } = call.label;
     return { ...call.label, input: { ...accepts, args: { ...accepts.args, [filled.name]: "constrained" } } };
   }
 
   const passed = (args: Args) => joinAll(Object.values(args).map((arg) => labelOf(arg.labels)));
-  const isOutside = (url: unknown) => call.outside && !(name === "WebFetch" && trust.coversSite(url));
+  const isOutside = (url: unknown, { isReached }: Strangers) =>
+    isReached || (call.outside && !(name === "WebFetch" && trust.coversSite(url)));
 
-  async function gate(turn: Turn, control: Label, canHide: boolean) {
+  async function gate(turn: Turn, control: Label, canHide: boolean, { reach, isReading, place }: Facts) {
     const scope: Scope = { turn, caller: "planner" };
     let judged: { filled: Filled; output: Output } | undefined;
     const outcome = await traced(audit, scope, name, async (trace) => {
@@ -108,16 +144,18 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
         canHide,
         hasEffects: call.label.access === "privileged",
       });
-      const read = await call.output(isOutside(filled.name ? undefined : input["url"]));
+      const read = await call.output(isOutside(filled.name ? undefined : input["url"], reach));
       judged = { filled, output: { ...read, label: (trace.result = join(read.label, passed(filled.args))) } };
-      const runsMarked = !isUntrusted(control) && (await call.mayRunMarked());
+      const runsMarked =
+        !isReading && ((!isUntrusted(control) && (await call.mayRunMarked())) || (await runsUnreviewed(reach)));
       const purpose = writes.some(isSettings) ? "changeSettings" : runsMarked ? "runMarked" : undefined;
       const request = {
         name,
         target: [CLIENT, name],
-        tool: labelFor(control, filled),
+        tool: labelFor(control, filled, isReading),
         args: filled.args,
         purpose,
+        place,
       } as const;
       return passGate(config, scope, trace, request);
     });
@@ -137,9 +175,13 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   async function before(): Promise<Verdict> {
     const planner = await plannerOf(opened, config, event);
     const chatUse = planner.context.conversation === undefined ? undefined : useId;
+    const reach = await lookAtGit();
     const caughtUp = chatUse === undefined ? undefined : await catchUp(planner, config, system, event);
     const was = await labelOfContext(planner);
-    const { outcome, judged } = await gate({ id, ...planner }, was, chatUse !== undefined);
+    // A trusted chat's command asks for no reason that this would lift.
+    const isReading = was.integrity !== "trusted" && (await onlyReads(reach));
+    const place = await placeOf(planner);
+    const { outcome, judged } = await gate({ id, ...planner }, was, chatUse !== undefined, { reach, isReading, place });
     if (outcome.status === "refused")
       return { decision: "deny", reason: refusalForHook(outcome.refusal), notice: caughtUp };
     if (!judged) throw new Error("The call was not judged.");
@@ -164,7 +206,11 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
       owed: isMarking && files.length > 0 ? owed : undefined,
       chat: planner.context.conversation,
       isNeeded: hides || isMarking,
+      isOwnCall: was.integrity === "trusted" && !filled.name,
+      // What git brings of a stranger's commits is followed file by file.
+      namesAll: isReading || (reach.isReached && runs.length === 0 && !call.writesUnknown),
     });
+    if (reach.isReached) await startReaching(opened, useId ?? id, call.git);
     if (chatUse !== undefined) {
       if (name.startsWith("mcp__")) await noteCall(person, planner.context, chatUse);
       if (name === "Bash") setHiding(home, planner.context, hides || (await settling.open()).length > 0);
@@ -172,44 +218,42 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
 
     const aside = filled.name ? unsafeAside({ updatedInput: plainArgs(filled.args) }) : undefined;
     if (!approval) return { notice, aside };
-    const reason = await questionForHook(person, approval, !aside);
+    const runsMarked = approval.findings.some(({ rule }) => rule === "RUNS_MARKED");
+    const hasDiff = name === "Bash" && place !== undefined && isUntrusted(was);
+    const diff = hasDiff ? await makeDraft(opened, planner, event).ask(place, runsMarked) : undefined;
+    const reason = await questionForHook(person, approval, !aside, diff);
+    if (diff?.input) return { decision: "ask", reason, notice, aside: unsafeAside({ updatedInput: diff.input }) };
     if (!owed.endorsed) return { decision: "ask", reason, notice, aside };
     return { decision: "ask", reason: words`${WILL_TRUST}\n${reason}`, notice: notice ?? WILL_TRUST, aside };
   }
 
-  function reachOf({ at }: Started, output: Output, hides: boolean): Reach {
+  function changesOf({ at, namesAll }: Started, output: Output, hides: boolean): Reach {
     const landing = new Map<string, boolean>();
     // A download or an archive lands in the working folder, under a name of its own.
-    if (name === "Bash" && isUntrusted(output.label) && trust.covers(realPath(event.cwd)))
+    const mayStray = name === "Bash" && !namesAll;
+    if (mayStray && isUntrusted(output.label) && trust.covers(realPath(event.cwd)))
       landing.set(realPath(event.cwd), false);
-    if (
-      name === "Bash" &&
-      hides &&
-      (runs.length > 0 || (output.isAmbient && reads.some((it) => trust.isInProject(it))))
-    )
+    if (mayStray && hides && (runs.length > 0 || (output.isAmbient && reads.some((it) => trust.isInProject(it)))))
       landing.set(system.cwd, true);
     // Claude Code saves a long result there, whatever it gives the model.
     if (hides && event.transcript_path)
       landing.set(realPath(joinPath(chatFolder(event.transcript_path), "tool-results")), false);
-    const named = [...writes.filter(isFolder), ...names.filter((it) => trust.covers(it) && !files.includes(it))];
+    const named = [
+      ...writes.filter(isFolder),
+      ...(namesAll ? [] : names).filter((it) => trust.covers(it) && !files.includes(it)),
+    ];
     return { since: at, named, landing };
-  }
-
-  async function hide(turn: Turn, label: Label): Promise<Verdict["output"]> {
-    const [shape, response = null] = [shapeOf(name), event.tool_response];
-    const item = event.hook_event_name === "PostToolUse" ? shape?.take(response, label) : undefined;
-    if (!shape || !item || useId === undefined) return undefined;
-    const view = await makeRelease(config, audit).view(turn, item, { tool: name, isFromServer: true });
-    await makeSettling(turn, event).offer(useId, parseHandle(view["handle"] as string).id, label);
-    return shape.give(jsonText(merged(view, fixed({ ok: shape.isOk?.(response), note: HOW }))), input);
   }
 
   async function after(): Promise<Verdict> {
     const planner = await plannerOf(opened, config, event);
+    if (name === "Bash") await makeDraft(opened, planner, event).answered();
+    const reach = await lookAtGit();
+    await endReaching(opened, (it) => it === useId);
     const started = await memory.finish(event.hook_event_name === "PostToolUse");
     const hidden = (await makeSettling(planner, event).open()).find((it) => it.id === useId);
     // The call itself may have made a link, and another may have left a mark while it ran.
-    const read = await call.output(hidden ? call.outside : isOutside(input["url"]), started?.creates);
+    const read = await call.output(isOutside(hidden ? undefined : input["url"], reach), started?.creates);
     const output = hidden ? { ...read, label: join(hidden.label, read.label) } : read;
     const notice = await raise(planner, name, hidden ? output.added : joinReadings([output, output.added]));
     const control = await labelOfContext(planner);
@@ -220,7 +264,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const isMarked =
       started !== undefined &&
       (written.integrity === "trusted" ||
-        (await markChanges(person, reachOf(started, output, hidden !== undefined), control, output)));
+        (await markChanges(person, changesOf(started, output, hidden !== undefined), control, output)));
     if (planner.context.conversation !== undefined) {
       const watched = makeWatched(planner);
       const known = await watched.paths();
@@ -228,7 +272,13 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
         name === "Bash" ? reads.filter((path) => !known.includes(path) && changedAt(path) && !isFolder(path)) : [];
       await watched.note(isEdit ? files : printed);
     }
-    return { notice, output: hidden && isMarked ? await hide({ id, ...planner }, output.label) : undefined };
+    const isOwnCall = started?.isOwnCall === true;
+    if (!hidden) await rememberLinksShown(planner, event, call, isOwnCall);
+    if (!hidden || !isMarked) return { notice };
+    return {
+      notice,
+      output: await hide({ config, audit }, { id, ...planner }, event, { label: output.label, isOwnCall }),
+    };
   }
 
   return { before, after };

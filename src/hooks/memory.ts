@@ -28,9 +28,13 @@ export interface Started {
   readonly owed?: Owed | undefined;
   /** Its chat, if it is a command that names Claude Code. */
   readonly launches?: string;
+  /** Trusted control wrote all of the call. */
+  readonly isOwnCall?: boolean;
+  /** No file but its named targets needs a mark for it. */
+  readonly namesAll?: boolean;
 }
 
-interface Start extends Pick<Started, "owed"> {
+interface Start extends Pick<Started, "owed" | "isOwnCall" | "namesAll"> {
   /** The files outside the trusted folders that the call writes. */
   readonly strays: readonly string[];
   readonly approval: Approval | undefined;
@@ -74,7 +78,7 @@ export function makeMemory(person: Person, event: ToolEvent) {
     /** Whether the chat made a file, such as a log in the temporary folder, and nothing else has changed it. */
     isCreated,
 
-    async start({ strays, approval, owed, chat, isNeeded }: Start): Promise<void> {
+    async start({ strays, approval, owed, chat, isNeeded, ...facts }: Start): Promise<void> {
       const { command } = event.tool_input;
       const launches = typeof command === "string" && STARTS_CLAUDE.test(command) ? chat : undefined;
       if (!isNeeded && !launches && strays.length === 0) return;
@@ -88,7 +92,7 @@ export function makeMemory(person: Person, event: ToolEvent) {
       for (const path of strays) if (changedAt(path) === undefined || (await isCreated(path))) creates.push(path);
       const question = approval && { id: approval.id, context: approval.context };
       await add<Started>(STARTED, [
-        { id, at: Date.now() - CLOCK_SLACK_MS, creates, approval: question, owed, launches },
+        { id, at: Date.now() - CLOCK_SLACK_MS, creates, approval: question, owed, launches, ...facts },
       ]);
     },
 

@@ -7,7 +7,7 @@ import { fromRequest } from "../core/known-words.ts";
 import type { Aside, ForPlanner } from "../monitor/release/for-planner.ts";
 import { fromClient } from "../monitor/release/from-client.ts";
 
-export const TOOL_EVENTS = ["PreToolUse", "PostToolUse", "PostToolUseFailure"] as const;
+export const TOOL_EVENTS = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "PreSkillShellCommand"] as const;
 export const EVENTS = [...TOOL_EVENTS, "PostToolBatch", "SessionStart", "MessageDisplay"] as const;
 
 /** The variables of a hook's environment that go along when a proxy answers for it. */

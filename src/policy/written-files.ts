@@ -13,7 +13,7 @@ const FILE = "file:";
 const MAX_MOVED_FILES = 10_000;
 
 /** A file that can be executed, or has a second name, is not inert whatever it is called. */
-function isPlainOrNew(path: string): boolean {
+export function isPlainOrNew(path: string): boolean {
   const stats = attempt(() => lstatSync(path));
   return !stats || (stats.isFile() && stats.nlink === 1 && (stats.mode & 0o111) === 0);
 }

@@ -48,8 +48,10 @@ const ourHooks = (settings: JsonObject, event: string) =>
 
 /** How many of Sheepfold's hooks Claude Code's settings files have between them. */
 export function hooksIn(settings: readonly JsonObject[]): "all" | "some" | "none" {
-  const found = EVENTS.filter((event) => settings.some((it) => ourHooks(it, event).length > 0));
-  return found.length === EVENTS.length ? "all" : found.length > 0 ? "some" : "none";
+  // The others work without the hook for a skill's commands.
+  const needed = EVENTS.filter((event) => event !== "PreSkillShellCommand");
+  const found = needed.filter((event) => settings.some((it) => ourHooks(it, event).length > 0));
+  return found.length === needed.length ? "all" : found.length > 0 ? "some" : "none";
 }
 
 /** Claude Code's settings with the hooks added or brought up to date. The person's own hooks stay. */

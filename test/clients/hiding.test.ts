@@ -78,15 +78,15 @@ test.each([
   const chat = await newChat();
   const call = await chat.begin(...FETCH);
   call.gets(got(await call.post({ result: POISON })));
-  expect((await chat.begin(...bash("ls"))).decision).toBe(integrity === "trusted" ? undefined : "ask");
+  expect((await chat.begin(...bash("mkdir b"))).decision).toBe(integrity === "trusted" ? undefined : "ask");
   expect(await chat.integrity()).toBe(integrity);
 });
 
 test("a call that is made before a result comes does not ask, and one that is on no record does", async () => {
   const chat = await newChat();
   await chat.begin(...FETCH);
-  expect((await chat.begin(...bash("ls"))).decision).toBeUndefined();
-  const [tool_name, tool_input] = bash("ls");
+  expect((await chat.begin(...bash("mkdir b"))).decision).toBeUndefined();
+  const [tool_name, tool_input] = bash("mkdir b");
   const stray = { tool_name, tool_input, tool_use_id: "other", transcript_path: null };
   expect((await chat.send("PreToolUse", stray)).decision).toBe("ask");
 });
@@ -195,7 +195,7 @@ test("a change that Claude Code would show by itself counts in a fork too", asyn
     chat.write("home/project/notes.md", POISON),
   );
   await chat.send("SessionStart", { session_id: "b", source: "fork" });
-  const [tool_name, tool_input] = bash("pwd");
+  const [tool_name, tool_input] = bash("mkdir b");
   const next = async () =>
     (await chat.send("PreToolUse", { session_id: "b", tool_name, tool_input, tool_use_id: "t" })).decision;
   expect(await next()).toBeUndefined();

@@ -215,7 +215,7 @@ test("a grant from the console covers the next edits, and the log holds no conte
   expect((await edit("first-text")).decision).toBe("ask");
   await answerApproval(chat.home, (await waitingQuestions(chat.home.person))[0], "grant");
   expect(await edit("second-text")).toEqual({});
-  expect((await chat.use(...bash("ls"))).decision).toBe("ask");
+  expect((await chat.use(...bash("mkdir b"))).decision).toBe("ask");
   expect(chat.audit().map(({ tool, outcome }) => `${tool} ${outcome}`)).toEqual([
     "Edit pending",
     "Edit done",

@@ -28,7 +28,11 @@ test("the gate's verdict reaches a call only through monitor/gate/", () => {
 });
 
 test("only an answer endorses a source, or adds a grant or a confirmed value", () => {
-  expect(importersOf("monitor/questions/allowances.ts", "unsafeAddToChat")).toEqual(["monitor/questions/answer.ts"]);
+  expect(importersOf("monitor/questions/allowances.ts", "unsafeAddToChat")).toEqual([
+    "monitor/questions/answer.ts",
+    "monitor/questions/handover.ts",
+  ]);
+  expect(importersOf("monitor/questions/handover.ts", "allowedInClient")).toEqual(["hooks/draft.ts"]);
 });
 
 test("the person's powers are made where a store is opened, and a pin is accepted only through them", () => {

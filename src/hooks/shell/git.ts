@@ -33,8 +33,11 @@ export function gh(shell: Shell, args: readonly string[]): readonly string[] | u
     if (line.startsWith("pr create ")) noteUse(shell, "push", valuesOfOption(args, "H", "head"));
     return [UNKNOWN];
   }
-  if (/^(pr checkout|co) /.test(line)) noteUse(shell, "fetch", ["pull/"]);
-  else if (!/^(api|search|\w+ (view|list|diff|status|checks|close|reopen|ready|review)) /.test(line)) return undefined;
+  if (/^(pr checkout|co) /.test(line)) {
+    noteUse(shell, "fetch", ["pull/"]);
+    noteUse(shell, "checkout", []);
+  } else if (!/^(api|search|\w+ (view|list|diff|status|checks|close|reopen|ready|review)) /.test(line))
+    return undefined;
   shell.found.outside = true;
   return [UNKNOWN];
 }

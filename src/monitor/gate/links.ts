@@ -41,12 +41,14 @@ export async function rememberLinks({ person, context: key }: Pick<Turn, "person
 /** The links in a text that is put before a model. What untrusted control or a sub-agent has made may hold its own. */
 export function linksInPiece(piece: string | Labelled, planner: Label): string[] {
   if (typeof piece === "string") return isUntrusted(planner) ? [] : linksRead(piece);
+  // A page that a client's own model retold has a source only if trusted control wrote the prompt.
+  if (piece.source && labelOf(piece.labels).byAgent && piece.about?.tool === "WebFetch") return linksRead(piece.value);
   const isOriginal = !labelOf(piece.labels).byAgent && (piece.labels.origin !== undefined || !isUntrusted(planner));
   return isOriginal ? linksRead(piece.value) : [];
 }
 
 /** What a call wrote that its result could repeat. A URL has passed the gate with its host, and only the rest is new. */
-function writtenIn(args: Json, isLinkRead: IsLinkRead): string[] {
+export function writtenIn(args: Json, isLinkRead: IsLinkRead): string[] {
   const rest = (url: string) => url.replace(/^https?:\/\/[^/?#]*/i, "");
   return stringsIn(args).flatMap((text) => (isLinkRead(text) ? [] : isWebUrl(text) ? rest(text) : text));
 }

@@ -1,42 +1,25 @@
 // What git has kept of marked files: in its index, and in commits, stashes and reflogs since they were marked.
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { promisify } from "node:util";
 import { keyOf, keysAround, type Mark } from "../../core/marks.ts";
 import { comparable } from "../../policy/paths.ts";
+import { rootOf, runGit } from "../git.ts";
 import { pathOf } from "./places.ts";
 
-const TIMEOUT_MS = 10_000;
-const MAX_OUTPUT_BYTES = 32 * 1024 * 1024;
 /** A commit's time is in whole seconds. */
 const SLACK_MS = 2000;
-/** A repository's settings can name programs for git to run. */
-const SETTINGS = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "--literal-pathspecs"];
 const PLAIN = ["--no-ext-diff", "--no-textconv", "--no-renames", "--no-color", "--text"];
 
-function repositoryOf(path: string): string | undefined {
-  const folder = dirname(path);
-  if (folder === path) return undefined;
-  return existsSync(join(folder, ".git")) ? folder : repositoryOf(folder);
-}
+const repositoryOf = (path: string): string | undefined => rootOf(dirname(path));
 
 /** What git prints of the index and of the commits. Undefined if it cannot say. */
 async function kept(repository: string, since: number, how: readonly string[]): Promise<string | undefined> {
-  const { PATH, HOME, SystemRoot } = process.env;
-  const env = { PATH, HOME, SystemRoot, GIT_NO_LAZY_FETCH: "1" };
-  const git = (...args: string[]) =>
-    promisify(execFile)("git", ["-C", repository, ...SETTINGS, ...args, ...PLAIN, ...how], {
-      env,
-      timeout: TIMEOUT_MS,
-      maxBuffer: MAX_OUTPUT_BYTES,
-    });
+  const git = (...args: string[]) => runGit(repository, [...args, ...PLAIN, ...how]);
   const from = `--max-age=${Math.max(0, Math.floor((since - SLACK_MS) / 1000))}`;
   return Promise.all([
     git("diff", "--cached"),
     git("log", "--all", "--reflog", "--full-history", "--root", "-m", "--format=", from),
   ]).then(
-    (all) => all.map(({ stdout }) => stdout).join("\n\0"),
+    (all) => all.join("\n\0"),
     () => undefined,
   );
 }

@@ -7,12 +7,13 @@ import { seal } from "./seal.ts";
 
 /**
  * Why a client's own tool asks. Where nobody can answer, the client gives this to its model. So it quotes the call
- * only if `isOwnText`: the planner wrote all of the call itself.
+ * only if `isOwnText`: the planner wrote all of the call itself. The context must cover `diff` already.
  */
 export async function questionForHook(
   person: Person,
   approval: Approval,
   isOwnText: boolean,
+  { lead, diff }: { readonly lead?: string; readonly diff?: string } = {},
 ): Promise<ForPlanner<string>> {
   const reasons = isOwnText
     ? (await questionFor(person, approval)).reasons
@@ -24,9 +25,11 @@ export async function questionForHook(
     ? "/clear starts a trusted chat."
     : "If this is a new chat, run `sheepfold reset` in a terminal.";
   const lines = [
+    lead,
     `Sheepfold: ${reasons.map(({ text, rule }) => `${text} [${rule}]`).join(" ")}`,
     isOwnText ? `What it has seen: ${provenance(approval.contextLabel)}. ${fresh}` : "The call holds hidden text.",
     `\`sheepfold console\` can allow many such calls at once (${approval.id}).`,
-  ];
+    diff,
+  ].filter(Boolean);
   return seal(visible(lines.join("\n")));
 }

@@ -1,22 +1,17 @@
 // A clone holds what was only fetched beside the person's own history, and a name such as `v1` may stand for either.
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import type { JsonObject } from "../../core/json/json.ts";
 import { valuesAt } from "../../core/json/template.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
+import { runGit } from "../git.ts";
 
-const TIMEOUT_MS = 10_000;
 /** One revision, with steps back from it and a path in it. A range, an option or a search is none. */
 const REVISION = /^(?!-|.*\.\.)([\p{L}\p{N}_./+@-]+(?:[~^]\d*)*)(?::.*)?$/su;
 const OWN_REVISION = /^(HEAD|@)([~^]\d*)*$/;
 
 /** Whether the local branches hold all that git takes `revision` to mean. Undefined if git cannot say. */
 async function isMerged(repository: string, revision: string): Promise<boolean | undefined> {
-  const args = ["-C", repository, "rev-list", "--objects", "-n1", revision, "--not", "--branches", "HEAD", "--"];
-  const { PATH, HOME, SystemRoot } = process.env;
-  const env = { PATH, HOME, SystemRoot, GIT_NO_LAZY_FETCH: "1" };
-  return promisify(execFile)("git", args, { env, timeout: TIMEOUT_MS }).then(
-    ({ stdout }) => stdout === "",
+  return runGit(repository, ["rev-list", "--objects", "-n1", revision, "--not", "--branches", "HEAD", "--"]).then(
+    (printed) => printed === "",
     () => undefined,
   );
 }

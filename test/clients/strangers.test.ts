@@ -1,0 +1,134 @@
+import { describe, expect, test } from "vitest";
+import { endorse, reviewOf } from "../../src/monitor/marks/review.ts";
+import { newProject } from "./hooked.ts";
+
+const FETCH = "git fetch origin pull/7/head:pr7";
+const hidden = expect.stringMatching(/^(?!.*ZEBRA).*\{\{h_/s);
+const clear = (text) => expect.stringMatching(new RegExp(`^(?!.*\\{\\{h_).*${text}`, "s"));
+const OWN_COMMIT = "sed -i 's/line 0/mine/' src/add.js && git commit -qam Mine";
+
+async function expectContained(project, file = "src/add.js") {
+  const chat = await project.newChat();
+  expect((await chat.read(file)).got).toEqual(hidden);
+  for (const command of ["git log -p", "git log", "git diff HEAD", "grep -r ZEBRA ."])
+    expect((await chat.run(command)).got, command).not.toContain("ZEBRA");
+  expect((await chat.read("README.md")).got).toEqual(clear("calculator"));
+  expect(await chat.integrity()).toBe("trusted");
+  for (const command of ["git push origin HEAD:main", "npm test"])
+    expect((await chat.run(command)).reason, command).toContain("RUNS_MARKED");
+}
+
+describe("a stranger's text stays hidden, and is not run or pushed unasked, after", () => {
+  test.each([
+    [[FETCH, "git checkout pr7"]],
+    [["git fetch origin pull/7/head && git switch --detach FETCH_HEAD"]],
+    [[`${FETCH} && git fetch`, "git reset --hard pr7"]],
+    [["git pull origin refs/pull/7/head"]],
+    [[OWN_COMMIT, FETCH, "git merge --no-edit pr7"]],
+    [[OWN_COMMIT, FETCH, "git cherry-pick pr7", "git branch -D pr7", "git checkout HEAD~", "git checkout main"]],
+    [[OWN_COMMIT, `${FETCH} && git merge --squash pr7`]],
+    [[FETCH, "git restore --source=pr7 src"]],
+    [[FETCH, "git checkout pr7 -- src/add.js", "git stash", "git stash pop"]],
+    [[FETCH, "git branch mine pr7", "git checkout mine"]],
+    [["git remote add fork ../fork", "git fetch fork", "git checkout feature"]],
+    [["git fetch ../fork feature:theirs", "git rebase theirs"]],
+    [
+      [
+        "git config --add remote.origin.fetch '+refs/pull/*/head:refs/remotes/origin/pr/*'",
+        "git fetch",
+        "git checkout pr/7",
+      ],
+    ],
+  ])("%j", async ([...commands]) => {
+    const project = await newProject();
+    const chat = await project.newChat();
+    for (const command of commands) expect((await chat.run(command)).got, command).toMatch(/^(?!.*ZEBRA)/s);
+    expect(project.sh("cat src/add.js")).toContain("ZEBRA");
+    await expectContained(project);
+  });
+
+  test("the person has fetched it and checked it out by hand", async () => {
+    const project = await newProject();
+    project.sh(`${FETCH} && git checkout pr7`);
+    await expectContained(project);
+  });
+
+  test("a merge into a file that has been renamed", async () => {
+    const project = await newProject();
+    const chat = await project.newChat();
+    for (const command of ["git mv src/add.js src/sum.js && git commit -qm Rename", FETCH, "git merge --no-edit pr7"])
+      await chat.run(command);
+    await expectContained(project, "src/sum.js");
+  });
+
+  test("a second working tree", async () => {
+    const project = await newProject();
+    const chat = await project.newChat();
+    await chat.run(`${FETCH} && git worktree add other pr7`);
+    expect((await (await project.newChat()).read("other/src/add.js")).got).toEqual(hidden);
+  });
+});
+
+test("what was only fetched hides the commands that reach it, and no others", async () => {
+  const project = await newProject();
+  await (await project.newChat()).run(FETCH);
+  const chat = await project.newChat();
+  const id = project.sh("git rev-parse pr7 pr7:src/new.js").split("\n");
+  const reaching = `git show pr7|git log main..pr7|git diff main...pr7|git log --all|git branch -v|git show FETCH_HEAD
+    |git show pr7:src/new.js|git grep ZEBRA pr7|git show ${id[0].slice(0, 8)}|git cat-file -p ${id[1]}|git show :/ZEBRA
+    |b=pr7; git log $b|git for-each-ref --format='%(subject)'|git log $(git branch --list 'pr*')`;
+  for (const command of reaching.split("|")) expect((await chat.run(command)).got, command).toEqual(hidden);
+  expect((await chat.run("git checkout pr7 && node test.js")).reason).toContain("RUNS_MARKED");
+
+  const next = await project.newChat();
+  expect((await next.run("git push origin pr7")).reason).toContain("RUNS_MARKED");
+  expect((await next.run(`${OWN_COMMIT} && node test.js && git log && git push`)).got).toEqual(clear("sum 0.*Mine"));
+});
+
+test("going back to main asks in no chat, and leaves nothing hidden", async () => {
+  const project = await newProject();
+  project.sh(`${OWN_COMMIT} && git branch other`);
+  const chat = await project.newChat();
+  await chat.run(`${FETCH} && git checkout pr7`);
+  await chat.taint();
+  for (const command of ["git checkout other", "git checkout -f main", "git checkout main -- src", "git checkout pr7"])
+    expect((await chat.run(command)).decision, command).toBe("ask");
+  expect((await chat.run("git checkout main && git status")).got).toContain("On branch main");
+  expect((await chat.run("git checkout -")).decision).toBe("ask");
+  const next = await project.newChat();
+  expect((await next.run("echo // >> src/add.js; node test.js && git commit -am Next && git show")).got).toEqual(
+    clear("Next"),
+  );
+});
+
+test("a checkout asks where git would run a hook of the project's", async () => {
+  const project = await newProject();
+  project.sh("git config core.hooksPath .husky");
+  expect((await (await project.newChat()).run(`${FETCH} && git checkout pr7`)).reason).toContain("RUNS_MARKED");
+});
+
+test("a review shows the commits and the files, and makes them the person's", async () => {
+  const project = await newProject();
+  await (await project.newChat()).run(`${FETCH} && git checkout pr7`);
+  const { items } = await reviewOf(project.home.person, [`file:${project.cwd}`]);
+  expect(items.map(({ diff }) => diff.includes("ZEBRA"))).toEqual([true, true, true]);
+  expect(await endorse(project.home, items)).toEqual([]);
+  const chat = await project.newChat();
+  expect((await chat.run(`git fetch && node test.js && git show`)).got).toEqual(clear("ZEBRA"));
+});
+
+test("the person's own remote, its tags and a new remote's name hide nothing", async () => {
+  const project = await newProject();
+  project.sh(
+    "cd ../fork && git checkout -q main && echo More >> README.md && git commit -qam More && git tag v1 && git push -q origin main v1",
+  );
+  const chat = await project.newChat();
+  for (const command of [
+    "git remote add mirror https://git.example/a.git",
+    "git fetch --tags",
+    "git pull",
+    "git log --all",
+  ])
+    expect((await chat.run(command)).got, command).toEqual(clear(""));
+  expect(await project.home.person.resources.list()).toEqual([]);
+});
