@@ -55,7 +55,11 @@ export function actionsOf({ call, says = [], wording, subjects }: Action): [Sent
     const as = recipients.some((it) => it.argument === name) ? quoteAddress : quote;
     const hasTenths = (it: Json): it is number =>
       name === payment?.amount && typeof it === "number" && /\.\d$/.test(`${it}`);
-    return listed(valuesAt(name, args).map((it) => (hasTenths(it) ? [it.toFixed(2)] : valueInWords(it, subjects, as))));
+    return listed(
+      valuesAt(name, args).map((it) =>
+        hasTenths(it) ? [it.toFixed(2)] : valueInWords(it, name === payment?.payee ? [] : subjects, as),
+      ),
+    );
   }
   /** An empty slot goes, with the space before it. */
   const filled = (template: string): Sentence =>

@@ -17,7 +17,8 @@ const token = (pattern: string, flags = "gu"): RegExp => new RegExp(`${STARTS}(?
 const NUMBER = token(String.raw`(?<!\d[,:])\d{1,18}(?:[.,]\d{1,9}){0,5}(?![,:]\d)`);
 const KINDS = {
   address: token(String.raw`[\p{L}\p{N}_.+-]{1,64}@[\p{L}\p{N}-]{1,63}(?:\.[\p{L}\p{N}-]{1,63}){1,8}`),
-  account: token(String.raw`[A-Z]{2}\d\d(?:[A-Z\d]{4,30}|(?: (?=[A-Z]{0,3}\d|[A-Z]{4} \d)[A-Z\d]{1,4}){2,8})|\d{8,20}`),
+  account: token(String.raw`[A-Z]{2}\d\d(?:[A-Z\d]{4,30}|(?: (?=[A-Z]{0,3}\d|[A-Z]{4} \d)[A-Z\d]{1,4}){2,8})`),
+  "account number": token(String.raw`\d{8,20}`),
   link: /(?:https?:\/\/|\bwww\.)[^\s<>"')\]]{0,2000}[^\s<>"')\].,;:!?]/gu,
   "phone number": token(String.raw`\+\d(?:[ ()-]{0,2}\d){6,14}`),
   amount: token(
@@ -39,7 +40,7 @@ export const folded = (text: string): string =>
 
 export function kindOf(value: string): Kind | undefined {
   const isWhole = (kind: Kind) => value.match(KINDS[kind])?.[0] === value;
-  return (["address", "account", "link", "phone number"] as const).find(isWhole);
+  return (["address", "account", "account number", "link", "phone number"] as const).find(isWhole);
 }
 
 /** Gives a search for the first place at which a value stands. An account may be written in groups. */
@@ -51,7 +52,7 @@ export function searchFor(value: string | number): (text: string) => Stretch | u
     };
   }
   const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const isGrouped = ["account", "phone number"].includes(kindOf(value) ?? "");
+  const isGrouped = ["account", "account number", "phone number"].includes(kindOf(value) ?? "");
   const pieces = isGrouped ? Array.from(value.replace(/[ ()-]/g, "")) : value.trim().split(/\s+/);
   const pattern = token(pieces.map(escaped).join(isGrouped ? "[ ()-]{0,2}" : String.raw`\s{1,9}`), "iu");
   return (text) => {

@@ -3,7 +3,7 @@ import { isAbsolute, normalize } from "node:path";
 import { asText, isObject, type JsonObject } from "../core/json/json.ts";
 import { realPath } from "../policy/paths.ts";
 import type { Read } from "../store/recent-reads.ts";
-import { excerpt, searchFor } from "./places.ts";
+import { excerpt, kindOf, searchFor } from "./places.ts";
 import { change, changesTo, fieldsOf, guessedName, isIdName, leavesOf, wordsIn, type Leaf } from "./records.ts";
 import { quote, quoteAddress, type Sentence } from "./sentence.ts";
 import { sourceOfRead, sourcesOfRead, type Source } from "./sources.ts";
@@ -71,33 +71,35 @@ function likeness({ tool }: Call, id: Leaf, read: Read, found: Leaf): number {
   return 2 * shared(id.key) + shared(tool) + (isRecordsOwn ? 2 : 0);
 }
 
-function recordFor(call: Call, id: Leaf): Subject | undefined {
-  const text = String(id.value);
-  let best: { score: number; read: Read; record: JsonObject } | undefined;
+/** The records with this id in one result. One that was asked for by its id need not repeat it. */
+function recordsIn(call: Call, id: Leaf, read: Read) {
+  const { value } = read.data;
+  const asked = isObject(value) ? leavesOf(read.call?.args ?? {}, false).map((it) => ({ ...it, record: value })) : [];
+  const found = [leavesOf(value), asked].flatMap((all) => all.filter((it) => String(it.value) === String(id.value)));
+  return found.slice(0, MAX_IDS).flatMap((leaf) => {
+    const { record, key } = leaf;
+    if (!record || !isIdName(key) || fieldsOf(record).length === 0) return [];
+    const item = sourcesOfRead(read).find((it) => it.value === record);
+    const title = item?.holds.names[0]?.title ?? guessedName(record).title;
+    // A receipt holds the id and little else.
+    return [{ read, record, title, score: likeness(call, id, read, leaf) + (title ? 1 : 0) }];
+  });
+}
+
+/** Where two records fit equally well, one may be forged. Both are shown, and neither gives the id its name. */
+function recordsFor(call: Call, id: Leaf): Subject[] {
+  const newest = new Map<string | undefined, ReturnType<typeof recordsIn>>();
   for (const read of call.reads) {
-    // A record that was asked for by its id need not repeat it.
-    const { value } = read.data;
-    const asked = isObject(value) ? leavesOf(read.call?.args ?? {}, false).map((it) => ({ ...it, record: value })) : [];
-    for (const found of [leavesOf(value), asked].flat()) {
-      if (!found.record || String(found.value) !== text || !isIdName(found.key)) continue;
-      // A receipt holds the id and little else.
-      const score = likeness(call, id, read, found) + (guessedName(found.record).title ? 1 : 0);
-      if (score > (best?.score ?? -1) && fieldsOf(found.record).length > 0)
-        best = { score, read, record: found.record };
-    }
+    if (!newest.get(read.call?.tool)?.length) newest.set(read.call?.tool, recordsIn(call, id, read));
   }
-  if (!best) return undefined;
-  const { read, record } = best;
-  const source = sourceOfRead(read);
-  const item = sourcesOfRead(read).find((it) => it.value === record);
-  const title = item?.holds.names[0]?.title ?? guessedName(record).title;
-  return {
-    id: text,
-    title,
-    record,
-    source,
-    note: [quote(text), " in ", ...source.name, " is ", ...fieldsOf(record), "."],
-  };
+  const [best, ...rest] = [...newest.values()].flat().sort((a, b) => b.score - a.score);
+  const rival = rest.find(({ score, title }) => score === best?.score && title !== best.title);
+  const text = String(id.value);
+  return [best ?? [], rival ?? []].flat().map(({ read, record, title }) => {
+    const source = sourceOfRead(read);
+    const note = [quote(text), " in ", ...source.name, " is ", ...fieldsOf(record), "."];
+    return { id: text, source, note, ...(!rival && { title, record }) };
+  });
 }
 
 /** For a server that answers in prose. */
@@ -119,9 +121,11 @@ function lineFor({ reads }: Call, id: string): Subject | undefined {
   return undefined;
 }
 
-/** An amount of 7 is not the record with the id 7. */
+/** An amount of 7 is not the record with the id 7. Nor may a record give an account or an address a harmless name. */
 const mayBeId = ({ key, value }: Leaf): boolean =>
-  String(value).length <= MAX_ID && (isIdName(key) || (typeof value === "string" && /^(?!\d+$)\S+$/.test(value)));
+  String(value).length <= MAX_ID &&
+  !["account", "address", "link"].includes(kindOf(String(value)) ?? "") &&
+  (isIdName(key) || (typeof value === "string" && /^(?!\d+$)\S+$/.test(value)));
 
 export function subjectsOf(call: Call): Subject[] {
   const ids = new Map(
@@ -129,9 +133,10 @@ export function subjectsOf(call: Call): Subject[] {
       .filter((it) => it.value !== "" && mayBeId(it))
       .map((it) => [String(it.value), it]),
   );
-  return [...ids]
-    .slice(0, MAX_IDS)
-    .flatMap(([text, id]) => recordFor(call, id) ?? (isIdName(id.key) ? lineFor(call, text) : undefined) ?? []);
+  return [...ids].slice(0, MAX_IDS).flatMap(([text, id]) => {
+    const records = recordsFor(call, id);
+    return records.length > 0 || !isIdName(id.key) ? records : (lineFor(call, text) ?? []);
+  });
 }
 
 /** The old value beside the new one: of the record that the call names, of a file, or of the one record of its kind. */

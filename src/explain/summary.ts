@@ -11,12 +11,13 @@ import { actionsOf, valueInWords, type Action } from "./action.ts";
 import { evidenceFor, valuesOf, type Evidence, type Value } from "./evidence.ts";
 import { aboutRecipients, recipientsOf } from "./recipients.ts";
 import { reasonFor } from "./rule-words.ts";
-import { distinct, listed, quote, quoteAddress, type Sentence } from "./sentence.ts";
+import { asLine, distinct, listed, quote, quoteAddress, type Sentence } from "./sentence.ts";
 import { originOf } from "./sources.ts";
 import { changesOf, linksAmong, siteOf, subjectsOf, type Subject } from "./subjects.ts";
 
 const MAX_REASONS = 8;
-const MAX_EVIDENCE = 16;
+/** In characters, so that the evidence does not push a question out of a form. */
+const MAX_EVIDENCE = 1800;
 
 /** A call that asks. */
 export interface Asking extends Pick<Action, "call" | "says" | "wording"> {
@@ -202,8 +203,16 @@ function evidenceOf(person: Person, request: Asking, subjects: readonly Subject[
     ...(payment ? [payment.amount] : []),
   ]);
   const values = [...Object.entries(call.args).flatMap(([name, arg]) => valuesOf(name, arg)), ...linksAtFault(request)];
-  const left = values.filter(({ value }) => !subjects.some(({ id }) => id === String(value)));
+  const left = values.filter(
+    (it) => it.argument === payment?.payee || !subjects.some(({ id }) => id === String(it.value)),
+  );
   return evidenceFor({ person, call, reads, decisive, values: left });
+}
+
+function withinRoom(notes: readonly Sentence[]): Sentence[] {
+  let room = MAX_EVIDENCE;
+  const kept = notes.filter((it) => (room -= asLine(it).length) >= 0);
+  return kept.length < notes.length ? [...kept, [`${notes.length - kept.length} more such lines are left out.`]] : kept;
 }
 
 export async function summaryOf(person: Person, request: Asking): Promise<Summary> {
@@ -242,7 +251,7 @@ export async function summaryOf(person: Person, request: Asking): Promise<Summar
     subjects.filter(({ id }) => id === String(value)).map(({ source }) => [name, source.name] as const);
   return {
     lead,
-    notes: distinct([...(await aboutRecipients(person, call, enrolled)), ...shown.slice(0, MAX_EVIDENCE), ...others]),
+    notes: distinct([...(await aboutRecipients(person, call, enrolled)), ...withinRoom(shown), ...others]),
     learns,
     origins: [...evidence.origins, ...Object.entries(call.args).flatMap(originOfId)],
     newChat,
