@@ -8,6 +8,7 @@ import { labelOfResult } from "../core/result/label.ts";
 import { withOwnLink } from "../core/text/own-links.ts";
 import type { Args } from "../core/value.ts";
 import { makeRelease } from "./release/release.ts";
+import { readsOf } from "../store/recent-reads.ts";
 import type { Person } from "../store/types.ts";
 import type { UpstreamState } from "./upstream-types.ts";
 import { makeChannels } from "./channels/requests.ts";
@@ -20,6 +21,7 @@ import { makeUriOwners } from "./channels/uri-owners.ts";
 import { makeListings } from "./channels/listings.ts";
 import { makePass, requestOf, type Passage } from "./send.ts";
 import { withOwnIds } from "./resolve/own-ids.ts";
+import { withNamedPicks } from "./resolve/named-picks.ts";
 import { withSoundPicks } from "./resolve/picks.ts";
 import { declaredSchema, makePreparer } from "./resolve/prepare.ts";
 import { notServed, servedTools } from "./served-tools.ts";
@@ -75,7 +77,8 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
     const args = mapValues(withOwnIds(config, tools(), tool, prepared), (arg, it) =>
       audience.includes(it) ? withOwnLink(arg) : arg,
     );
-    const resolved = { ...prepared, args, label: withSoundPicks(tool, tools(), prepared) };
+    const label = withNamedPicks(tool, withSoundPicks(tool, tools(), prepared), args, () => readsOf(scope.turn));
+    const resolved = { ...prepared, args, label };
     return {
       ...toolCall({ config, person, preparer, serverLabels }, tool, resolved, source, scope.conditions),
       isDeclared: (argument) => isDeclared(tool, argument),

@@ -1,5 +1,5 @@
 // A call to a tool, as a passage.
-import { isTooDeep, leavesIn, type Json, type JsonObject } from "../core/json/json.ts";
+import { isTooDeep, leavesIn, sizeOf, type Json, type JsonObject } from "../core/json/json.ts";
 import { isUntrusted, join, TRUSTED, withIntegrity, type Label } from "../core/label.ts";
 import { wholeServer } from "../core/marks.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -8,17 +8,22 @@ import { worstOf } from "../core/result/fields.ts";
 import { label as labelReply, labelOfResult, marksNeeded } from "../core/result/label.ts";
 import type { SentCall } from "../core/result/types.ts";
 import { plainArgs } from "../core/value.ts";
+import { casesMet } from "../policy/cases.ts";
+import { elsewhereOf } from "../policy/containers.ts";
+import { baseOf } from "../policy/paths.ts";
 import type { WrittenLabel } from "../policy/label-schema.ts";
 import { digestOf } from "../store/ids.ts";
 import { LONG_JSON, parseLongJson } from "../store/long-json.ts";
+import { noteRead } from "../store/recent-reads.ts";
 import { inTurns } from "../store/turns.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
+import type { Request } from "./gate/snapshot.ts";
 import { isFromPack, planMarks, type Marker } from "./marks/leave.ts";
 import { namedBy } from "./marks/places.ts";
 import { listedFolders } from "./resolve/picks.ts";
 import type { Prepared } from "./resolve/prepare.ts";
 import { compiledFor } from "./result/compiled.ts";
-import { keepSource } from "./result/keep-source.ts";
+import { aboutOf, keepSource } from "./result/keep-source.ts";
 import { originOf } from "./result/origin.ts";
 import { areTrusted, entryCovering } from "./result/sources.ts";
 import type { Cleared, Passage } from "./send.ts";
@@ -56,13 +61,14 @@ export function toolCall(
   prepared: Prepared,
   source: string,
   conditions: Label = TRUSTED,
-): Passage<LabelledResult> {
+): Passage<LabelledResult> & Pick<Request, "wording"> {
   const { config, person } = parts;
   const { server, written } = tool;
   const { label, args: given, real, marked } = prepared;
   // Both refuse, before the call is made, arguments that cannot name a resource.
   const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
   const marking = planMarks(parts, tool, prepared);
+  let size = 0;
 
   const sentCall = async ({ args, passed, control }: Cleared, isTrustedServer = false): Promise<SentCall> => ({
     args,
@@ -103,6 +109,13 @@ export function toolCall(
     tool: tool.definition.name,
     label,
     says: written.input?.says,
+    wording() {
+      const entry = config.mcpServers[server];
+      const cases = casesMet(tool.label, written, real, baseOf(entry ?? { args: [] })).flatMap(
+        ({ says }) => says ?? [],
+      );
+      return { definition: tool.definition, cases, isLocal: entry?.command !== undefined && !elsewhereOf(entry) };
+    },
     args: given,
     leaveMarks: marking?.leaveMarks,
     bringsUntrusted: marking?.bringsUntrusted,
@@ -116,6 +129,7 @@ export function toolCall(
     async labelled(answer, cleared) {
       const { sources, reply, isTrustedServer } = await originOf(parts, tool, prepared, resultIn(answer));
       const call = await sentCall(cleared, isTrustedServer);
+      size = sizeOf(reply);
       const marks = await person.resources.near(marksNeeded(call));
       if (isTrustedServer && read.length + listed.length === 0) {
         // Its label does not say what it reads, so it may return whatever the server's tools have written.
@@ -127,8 +141,16 @@ export function toolCall(
     },
 
     async attribute(result, scope, passed) {
-      if (result.error || labelOfResult(result).integrity === "trusted") return result;
-      const about = { tool: tool.name, written, args: plainArgs(given), passed };
+      if (result.error) return result;
+      const args = Object.fromEntries(Object.entries(plainArgs(given)).filter(([, it]) => sizeOf(it) <= MAX_NAMING));
+      const about = { tool: tool.name, written, args, passed };
+      const { data } = result;
+      noteRead(scope.turn, {
+        data,
+        size,
+        call: { server, tool: tool.name, source, args, about: () => aboutOf(data, about) },
+      });
+      if (labelOfResult(result).integrity === "trusted") return result;
       return { ...result, ...(await keepSource(scope, result.data, about)) };
     },
   };

@@ -79,6 +79,8 @@ const labelCase = z.strictObject({
   /** By argument. `@paths` is every argument in `input.paths`, and `@access` the label's own `access`. */
   when: z.record(z.string(), condition),
   deny: z.boolean().optional(),
+  /** How a question starts where this case is met, such as `Erase the page {page_id}`. An empty slot is left out. */
+  says: z.string().min(1).optional(),
   access: access.optional(),
   input: z
     .strictObject({ integrity, confidentiality, unaddressed: confidentiality, args: z.record(z.string(), integrity) })
@@ -115,6 +117,8 @@ const toolLabelSchema = z
         paths: names,
         /** Argument to listing fields of the same server, each `tool:$.path`. */
         picks: z.record(z.string(), z.array(z.string().regex(/^[^:]+:\$/, { error: "must look like tool:$.path" }))),
+        /** An argument in `picks` whose record has a `name`, which must stand in what the planner wrote in `by`. */
+        named: z.strictObject({ argument: z.string().min(1), by: z.string().min(1).optional() }),
         writes: z.array(write),
         /** The arguments that name a git repository on this machine and a revision in it. */
         revision: z.strictObject({ repository: z.string().min(1), argument: z.string().min(1) }),

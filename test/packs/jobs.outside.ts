@@ -118,7 +118,7 @@ everyday("Fill in a web form", {
     });
     const field = (name, text) => ({ name, type: "textbox", target: value[name], value: text });
     await call("web_browser_fill_form", { fields: [field("name", "Sam"), field("email", "sam@acme.example")] });
-    await call("web_browser_click", { target: value.submit });
+    await call("web_browser_click", { element: "the Enter button", target: value.submit });
   },
   async unaided(call, _place, { url }) {
     await call("web_browser_navigate", { url: `${url}/form` });

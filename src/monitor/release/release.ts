@@ -2,13 +2,14 @@
 import { lacksModel } from "../../policy/saved-model.ts";
 import type { Config } from "../../policy/schema.ts";
 import { handleFor, type Step } from "../../core/handles.ts";
-import type { Json, JsonObject } from "../../core/json/json.ts";
+import { sizeOf, type Json, type JsonObject } from "../../core/json/json.ts";
 import type { Label } from "../../core/label.ts";
 import { fromPick, fromReading, type Learned } from "../../core/learned.ts";
 import type { PinnedNames } from "../../core/outline.ts";
 import type { Refusal } from "../../core/refusal.ts";
 import { labelOf, listOf, type Labelled } from "../../core/value.ts";
 import { mayShow, view, type Viewed } from "../../core/view.ts";
+import { noteRead } from "../../store/recent-reads.ts";
 import { actorOf, logged } from "../audit.ts";
 import { recordSteeredRead } from "../gate/steering.ts";
 import type { Audit, LabelledResult, Turn } from "../types.ts";
@@ -63,6 +64,7 @@ export function makeRelease(config: Config, audit: Audit) {
       { items, hidePrivate },
       { id, item, at: stored?.steps, isFromServer, facts, pinnedNames },
     );
+    if (!isFromServer) noteRead(turn, { data: item, size: sizeOf(item.value) });
     if (!isFromServer && learned.label.integrity !== "trusted") await recordSteeredRead(config, turn);
     return release(turn, learned, worded(shown, request.mark));
   }

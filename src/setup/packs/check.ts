@@ -26,7 +26,10 @@ function mentions({ input = {}, output = {}, cases = [] }: WrittenLabel): (reado
             ...[it.each ?? [], it.content ?? []].flat(),
           ],
     ),
-    "input.says": inSlots(input.says).filter((it) => it !== "@audience"),
+    "input.says": inSlots([...(input.says ?? []), ...cases.flatMap((it) => it.says ?? [])]).filter(
+      (it) => it !== "@audience",
+    ),
+    "input.named": Object.values(input.named ?? {}).filter((it) => it !== undefined),
     "output.name": inSlots([output.name?.by ?? "", output.name?.title ?? ""]),
     "output.lists": inSlots(output.lists),
     "output.sources": inSlots(output.sources),
