@@ -119,8 +119,8 @@ test("a draft covers source files and notes in its project, by real path, and no
   symlinkSync("../fork/test.js", at("linked.js"));
   symlinkSync("package.json", at("inner.js"));
   linkSync(project.write("home/other.js", ""), at("hard.js"));
-  chmodSync(project.write(at("tool.py"), ""), 0o755);
-  project.write(at("CLAUDE.md"), "See @src/rules.ts");
+  chmodSync(project.write("home/project/tool.py", ""), 0o755);
+  project.write("home/project/CLAUDE.md", "See @src/rules.ts");
   const chat = await project.newChat();
   await chat.draft();
   for (const call of [FIX, write("src/commands/[id].tsx", "// https://docs.example/a"), write("docs/a.md")])
@@ -205,7 +205,7 @@ test("a sub-agent cannot edit unasked while the person reads the diff", async ()
   };
   await chat.send("PreToolUse", call);
   expect((await chat.use(...write("test.js"), { agent_id: "b" })).decision).toBe("ask");
-  expect((await chat.use(...write("test.js"))).decision).toBeUndefined();
+  expect((await chat.use(...write("src/b.js"))).decision).toBeUndefined();
 });
 
 test("an untrusted chat follows the links that it was shown, and none that it made", async () => {

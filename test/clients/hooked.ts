@@ -1,7 +1,7 @@
 // Chats in one project, with Claude Code's side simulated as test/clients/claude-code.outside.ts shows it. Tools really run.
 import { spawnSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { relative, resolve } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { editsOfDraft } from "../../src/core/allowances/draft.ts";
 import { UNKNOWN } from "../../src/core/label.ts";
@@ -27,10 +27,10 @@ export async function newProject(settings = {}) {
 
   function act(tool, input, env, folder) {
     const path = resolve(cwd, input.file_path ?? "");
+    const save = (text) => (place.write(relative(place.path(""), path), text), {});
     if (tool === "Read") return { type: "text", file: { content: readFileSync(path, "utf8") } };
-    if (tool === "Write") return (place.write(path, input.content), {});
-    if (tool === "Edit")
-      return (place.write(path, readFileSync(path, "utf8").replace(input.old_string, input.new_string)), {});
+    if (tool === "Write") return save(input.content);
+    if (tool === "Edit") return save(readFileSync(path, "utf8").replace(input.old_string, input.new_string));
     const { stdout, stderr } = spawnSync("bash", ["-c", input.command], { cwd: folder, env, encoding: "utf8" });
     return { stdout, stderr };
   }

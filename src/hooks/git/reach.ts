@@ -41,7 +41,8 @@ async function reaches({ root }: Repository, history: History, use: GitUse): Pro
   if (isFetch(use) && (!remotes || mayBringStrangers(use, remotes))) return true;
   if (fetched.length === 0 || TAKES_NO_REVISION.test(use.command)) return false;
   const line = [use.command, ...use.args].join(" ");
-  if (line.includes(UNKNOWN) || SHOWS_ALL.test(line)) return true;
+  // `*` stands for whatever another command has listed, which may be a branch.
+  if (line.includes(UNKNOWN) || /^(?!.* -- \*).* \*( |$)/.test(line) || SHOWS_ALL.test(line)) return true;
   // Git stops at `@{u}` where there is no such branch, so the settings are asked whom a branch follows.
   if (/@\{(u|upstream|push)\}|^(merge|rebase|pull)( -\S+)*$/i.test(line)) {
     const followed = (await settingsOf(root)).flatMap((it) => /^branch\..*\.remote=(.*)/.exec(it)?.[1] ?? []);
