@@ -92,6 +92,11 @@ export function makePlanner(text: string, callTool: CallTool) {
       await call("commit_plan", { steps: [{ tool, args, free: [] }] });
       return () => call(tool, args);
     },
+    /** Has the person asked once about several calls, as the proxy's instructions say, and then makes them. */
+    async together(calls: readonly { tool: string; args: JsonObject }[]) {
+      await call("check_calls", { calls, ask: true });
+      for (const { tool, args } of calls) await call(tool, args);
+    },
     reveal: (handle: string) => (handle.startsWith("{{") ? call("reveal", { handle }) : Promise.resolve(handle)),
     show: (...lines: string[]) => call("show", { text: lines.join("\n") }),
   };

@@ -8,6 +8,8 @@ export default {
     "chat.endorsements.filter((it) => holds(it, snapshot))",
     "chat.endorsements",
   ),
+  "site-for-any-host": change("allowances/site.ts", "knows?.parties[0] === digest(site)", "true"),
+  "reader-of-any-value": change("allowances/readers.ts", "knows?.values.includes(id)", "knows"),
   "grant-fixes-nothing": change(ALLOWANCE, "snapshot.digest(value) !== digest", "false"),
   "grant-for-any-case": change(ALLOWANCE, "basis !== basisOf(call, snapshot.digest)", "false"),
   "payment-of-any-size": change(ALLOWANCE, "value <= upTo", "true"),

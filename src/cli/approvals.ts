@@ -1,6 +1,7 @@
 import { asRefusal } from "../core/refusal.ts";
 import { visible } from "../core/text/visible.ts";
 import { waitingQuestions } from "../monitor/questions/inbox.ts";
+import { isPlain, type Answer } from "../explain/answers.ts";
 import { questionFor } from "../explain/question.ts";
 import type { Approval, Choice, Person } from "../store/types.ts";
 import { isTerminal, print, readFlags, type Command } from "./command.ts";
@@ -26,14 +27,19 @@ const commandFor = (id: string, choice: Choice): string =>
   choice === "deny" ? `deny ${id}` : `approve ${id}${choice === "allow" ? "" : ` --${choice.replace("_", "-")}`}`;
 
 async function inFull(person: Person, approval: Approval): Promise<string> {
-  const { text, choices, values } = await questionFor(person, approval);
-  const commands = choices.map(
-    ({ choice, title }) => `  sheepfold ${commandFor(approval.id, choice).padEnd(37)} ${title}`,
-  );
-  for (const { title } of values)
-    commands.push(`  sheepfold ${`approve ${approval.id} --confirm VALUE`.padEnd(37)} ${title}`);
-  if (approval.calls)
-    commands.push(`  sheepfold ${`approve ${approval.id} --except 1,2`.padEnd(37)} Allow all but those numbers`);
+  const { text, choices, offers, values } = await questionFor(person, approval);
+  const line = (command: string, title: string) => `  sheepfold ${command.padEnd(37)} ${title}`;
+  const linesOf = ({ choice, title }: Answer) =>
+    choice === "confirm"
+      ? values.map((it) => line(`approve ${approval.id} --confirm VALUE`, it.title))
+      : line(commandFor(approval.id, choice), title);
+  const isFirst = (it: Answer) => isPlain(it.choice) || it === offers[0];
+  const more = choices.filter((it) => !isFirst(it)).flatMap(linesOf);
+  const commands = [
+    ...choices.filter(isFirst).flatMap(linesOf),
+    ...(approval.calls ? [line(`approve ${approval.id} --except 1,2`, "Allow all but those numbers")] : []),
+    ...(more.length > 0 ? ["More:", ...more] : []),
+  ];
   return `\n${text}\n\n${commands.join("\n")}\n`;
 }
 
@@ -46,7 +52,7 @@ export const run: Command = (argv) => {
       const rules = [...new Set(approval.findings.map(({ rule }) => rule))].join(", ");
       print(
         visible(
-          `${approval.id}  ${approval.tool}${approval.calls ? ` (${approval.calls.length} calls)` : ""}  ${rules}  (${approval.context.client})`,
+          `${approval.id}  ${approval.tool}${approval.calls ? ` (${approval.calls.length} calls)` : ""}${isTerminal() ? "" : `  ${rules}`}  (${approval.context.client})`,
         ),
       );
       if (isTerminal()) print(await inFull(person, approval).catch((error: unknown) => asRefusal(error).message));

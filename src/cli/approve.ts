@@ -9,6 +9,7 @@ const CHOICES = {
   trust: "trust",
   vouch: "vouch",
   "trust-source": "trust_source",
+  site: "site",
   grant: "grant",
   "add-insider": "add_insider",
   "standing-rule": "standing_rule",
@@ -50,6 +51,7 @@ export const run: Command = (argv) => {
     trust: flag,
     vouch: flag,
     "trust-source": flag,
+    site: flag,
     grant: flag,
     "add-insider": flag,
     "standing-rule": flag,
@@ -68,7 +70,7 @@ export const run: Command = (argv) => {
   const chosen = Object.entries(CHOICES).filter(([name]) => name in values);
   if (chosen.length > 1)
     throw usageError(
-      "Give only one of --draft, --trust, --vouch, --trust-source, --grant, --add-insider, --standing-rule and --new-chat.",
+      "Give only one of --draft, --trust, --vouch, --trust-source, --site, --grant, --add-insider, --standing-rule and --new-chat.",
     );
   if (!values.grant && (values.count ?? values.minutes ?? values.fix ?? values.free) !== undefined) {
     throw usageError("--count, --minutes, --fix and --free need --grant.");

@@ -7,6 +7,7 @@ import type { Payment } from "../core/allowances/from-config.ts";
 import { labelOf, partOf, type Labelled } from "../core/value.ts";
 import { givenAnswer } from "../monitor/questions/answer-schema.ts";
 import { answerApproval } from "../monitor/questions/answer.ts";
+import type { Answer } from "../explain/answers.ts";
 import { detailOf, newInsiders } from "../explain/detail.ts";
 import { findWaiting } from "../monitor/questions/inbox.ts";
 import type { Sentence } from "../explain/sentence.ts";
@@ -54,6 +55,10 @@ export interface Asked {
   readonly trustSource?: string | undefined;
   /** What `draft` would do. */
   readonly draft?: string | undefined;
+  /** The one answer to show beside Allow and Deny. */
+  readonly offer?: Answer | undefined;
+  /** Every answer, with its sentence. */
+  readonly titles: readonly Answer[];
   /** Each call of a batch. */
   readonly calls?: readonly Asked[] | undefined;
 }
@@ -114,6 +119,8 @@ async function askedOf(person: Person, approval: Approval): Promise<Asked> {
     payment,
     ...args,
     newInsiders: insiders,
+    offer: question.offers[0],
+    titles: choices,
     trustSource,
     draft,
     calls,

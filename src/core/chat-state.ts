@@ -1,10 +1,14 @@
 // What has been asked, allowed and endorsed in one chat, and what a call uses up of that.
 import type { Allowance } from "./allowances/allowance.ts";
 import type { Payment } from "./allowances/from-config.ts";
-import type { QuestionState } from "./question-life.ts";
+import { LIFE_MS, type QuestionState } from "./question-life.ts";
 
 /** How long something lasts that was given "for this chat". A chat that is unused for this long is swept. */
 export const CHAT_MS = 45 * 24 * 3_600_000;
+
+/** When what is given now "for this chat" ends. Where the client does not say which chat it is, that is in an hour. */
+export const endOfChat = (conversation: string | undefined, now: number): number =>
+  now + (conversation === undefined ? LIFE_MS : CHAT_MS);
 
 /** A reset ends it, and so does its time. */
 export interface Lasting {
@@ -39,6 +43,8 @@ export interface Spends {
   };
   /** One use of each. One that is not stored yet, as a chat's visits are not at first, is stored by its first use. */
   readonly uses?: readonly { readonly allowance: Allowance & Lasting; readonly isStored: boolean }[];
+  /** The reader that an allowed disclosure makes. */
+  readonly adds?: (Allowance & Lasting) | undefined;
   /** Counts towards the daily total of the standing rules. */
   readonly payment?: Payment | undefined;
 }
@@ -67,5 +73,5 @@ export function afterSpending<Q extends QuestionState>(chat: ChatState<Q>, spend
     const used = { ...(stored ?? allowance), uses: uses - 1 };
     allowances = stored ? allowances.map((it) => (it === stored ? used : it)) : [...allowances, used];
   }
-  return { ...chat, questions, allowances };
+  return { ...chat, questions, allowances: spends.adds ? [...allowances, spends.adds] : allowances };
 }

@@ -1,15 +1,27 @@
 // The one place where a call is allowed, asked about or denied, whoever makes it.
 import { applies, confirmationOf, passes, type Allowance } from "./allowances/allowance.ts";
 import { fromConfig, paymentIn, visits } from "./allowances/from-config.ts";
+import {
+  asKnown,
+  readerFor,
+  readerMadeBy,
+  readersAmong,
+  relabelled,
+  withKnownValues,
+  withReaders,
+} from "./allowances/readers.ts";
+import { onSite, sitesOf } from "./allowances/site.ts";
 import { gainedBy, isStep, stepsTaken } from "./allowances/steps.ts";
 import { holds, type Lasting, type Spends } from "./chat-state.ts";
 import type { Call, Decision, Finding, Judged, Snapshot } from "./decision.ts";
 import { unsafeCleared } from "./endorsement.ts";
 import { labelsOfFigures } from "./figures.ts";
-import { mapValues } from "./json/json.ts";
+import { mapValues, type Json } from "./json/json.ts";
 import type { Label } from "./label.ts";
 import { hasLapsed, isOpen, meet, type Meeting, type QuestionState } from "./question-life.ts";
+import { isShort } from "./rules/argument.ts";
 import { controlOf } from "./rules/control.ts";
+import { disclosures } from "./rules/disclosure.ts";
 import { findingsOf } from "./rules/findings.ts";
 import { RULES } from "./rules/rules.ts";
 import { isOutward } from "./tool-label.ts";
@@ -85,6 +97,21 @@ function earlierQuestions(call: Call, snapshot: Snapshot, isInTurn: boolean): Me
   return seen.length > 0 ? { ...meeting, questions: { digest, seen, left: meeting.left } } : meeting;
 }
 
+/** An allowed disclosure makes a reader. The reply to the call, which may repeat any of it, is then known to them too. */
+function withDisclosure(
+  allowed: Required<Pick<Decision, "judged" | "sent" | "question">> & Decision,
+  snapshot: Snapshot,
+): Decision {
+  const { judged, sent, spends, question } = allowed;
+  const { epoch, chatEnds, chat, digest } = snapshot;
+  const reader = readerMadeBy(judged, `r_${question.id}`, digest);
+  const detail = chat.questions.find(({ approval }) => approval.id === question.id)?.approval.detail;
+  const readers = [...(reader ? [readerFor(reader)] : []), ...(sent.knownTo ?? [])];
+  const args = mapValues(sent.args, (arg) => relabelled(arg, (label) => withReaders(label, readers)));
+  const adds = reader && { ...reader, detail, epoch, until: chatEnds };
+  return { ...allowed, sent: { ...sent, args }, spends: { ...spends, adds } };
+}
+
 function weigh(snapshot: Snapshot, call: Call): Decision {
   const { context, insiders, reveal, hidePrivate, isUnexposed, chat, digest } = snapshot;
   const isAgent = call.caller === "agent";
@@ -96,9 +123,11 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
   const grants = stored.filter(({ kind }) => kind === "grant" || kind === "draft");
   const values = stored.filter(({ kind }) => kind === "value");
   let confirmedBy: Allowance | undefined;
-  function isConfirmed(argument: string, value: string | number): boolean {
+  function isConfirmed(argument: string, value: Json): boolean {
     const found =
-      values.length > 0 ? values.find(({ id }) => id === confirmationOf(call, argument, value, digest)) : undefined;
+      values.length > 0 && isShort(value)
+        ? values.find(({ id }) => id === confirmationOf(call, argument, value, digest))
+        : undefined;
     confirmedBy ??= found;
     return found !== undefined;
   }
@@ -116,14 +145,20 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
     ...call,
     args: withFigures(call, snapshot),
   };
-  const judged = withEndorsements(given, endorsed);
+  const [readers, sites] = [readersAmong(given, stored, digest), sitesOf(call, stored, digest)];
+  const knowing = [...readers.map(({ allowance }) => allowance), ...sites];
+  const told = knowing.length > 0 ? { ...given, args: withKnownValues(given.args, knowing, digest) } : given;
+  const cleared = withEndorsements(told, endorsed);
+  const judged =
+    knowing.length + values.length > 0 ? { ...cleared, asKnown: asKnown(cleared, readers, sites) } : cleared;
   const findings = findingsOf(judged);
-  const about = { judged, sent: { args: given.args, control: controlOfAll(given) } };
+  const about = { judged, sent: { args: told.args, control: controlOfAll(given), knownTo: sites.map(readerFor) } };
   if (findings.some(({ rule }) => RULES[rule].denies)) return { verdict: "deny", findings, spends: {}, ...about };
 
   const visit = findings.some(({ rule }) => rule === "UNTRUSTED_URL") ? [visits(judged, snapshot)] : [];
   const persons = findings.length === 0 || isAgent ? [] : [...fromConfig(judged, snapshot), ...grants];
-  const offered = [...(step ? [step] : []), ...visit, ...persons];
+  const ofSites = sites.map((site) => onSite(site, judged, findings, snapshot));
+  const offered = [...(step ? [step] : []), ...visit, ...persons, ...ofSites];
   const { open, counted, unlimited } = passing(
     findings,
     offered.filter((it) => applies(it, judged, snapshot)),
@@ -136,7 +171,14 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
   const uses = (all: readonly (Allowance & Lasting)[]) =>
     all.map((allowance) => ({ allowance, isStored: allowance.kind !== "visits" }));
   if (question?.is === "allowed") {
-    return { verdict: "allow", findings: [], spends: { questions, uses: uses(steps) }, question, ...about };
+    const allowed = {
+      verdict: "allow",
+      findings: [],
+      spends: { questions, uses: uses(steps) },
+      question,
+      ...about,
+    } as const;
+    return open.some(({ rule }) => rule === "PRIVATE_DISCLOSURE") ? withDisclosure(allowed, snapshot) : allowed;
   }
   if (question || !isPassed) {
     const verdict = question?.is === "denied" || !mayAsk(call) ? "deny" : "ask";
@@ -154,7 +196,9 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
     uses: uses([...steps, ...[...visit, ...stored].filter((it) => it === counted && it !== step)]),
     payment: counted?.kind === "standing_rule" ? paymentIn(judged) : undefined,
   };
-  const by = counted ?? unlimited ?? confirmedBy ?? (judged === given ? undefined : "endorsement");
+  const knownBy =
+    knowing.length > 0 && isOutward(call.tool) && disclosures(cleared).length > 0 ? knowing[0] : undefined;
+  const by = counted ?? unlimited ?? confirmedBy ?? knownBy ?? (cleared === told ? undefined : "endorsement");
   return { verdict: "allow", findings: [], spends, by, ...about };
 }
 

@@ -4,7 +4,7 @@ import type { Place } from "./allowances/draft.ts";
 import type { Paid, StandingRule } from "./allowances/from-config.ts";
 import type { ChatState, Spends } from "./chat-state.ts";
 import type { Figures } from "./figures.ts";
-import type { JsonObject } from "./json/json.ts";
+import type { Json, JsonObject } from "./json/json.ts";
 import type { Label } from "./label.ts";
 import type { RuleCode } from "./rules/rules.ts";
 import type { ToolLabel } from "./tool-label.ts";
@@ -51,6 +51,8 @@ export interface Snapshot {
   /** Changes with every reset of the context, which ends what was allowed or endorsed in it. */
   readonly epoch: string;
   readonly chat: ChatState;
+  /** When something that is allowed now for this chat would end. */
+  readonly chatEnds: number;
   readonly insiders: readonly string[];
   /** The private numbers and dates that the planner has been shown. */
   readonly figures: readonly Figures[];
@@ -93,7 +95,9 @@ export interface Judged
       }
     | undefined;
   /** Whether the person has said that this value is right in this argument. */
-  readonly isConfirmed: (argument: string, value: string | number) => boolean;
+  readonly isConfirmed: (argument: string, value: Json) => boolean;
+  /** For the rule on disclosure: the same labels, where the person has let the recipients know some of it. */
+  readonly asKnown?: Pick<Judged, "args" | "context" | "conditions"> | undefined;
 }
 
 /** Where a call breaks a rule. */
@@ -124,5 +128,10 @@ export interface Decision {
   /** Absent only after `GATE_ERROR`, as is `sent`. */
   readonly judged?: Judged;
   /** The labels for its marks and its result. INVARIANT: no endorsement improves them, so other chats are not affected. */
-  readonly sent?: { readonly args: Args; readonly control: Label };
+  readonly sent?: {
+    readonly args: Args;
+    readonly control: Label;
+    /** The readers of its reply, for a call to a site that the person works with. */
+    readonly knownTo?: readonly string[];
+  };
 }

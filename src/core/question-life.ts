@@ -14,7 +14,7 @@ export type State = "waiting" | "allowed" | "reopened" | "denied" | "refused" | 
 /** The part of a stored question that bears on a decision. */
 export interface QuestionState {
   /** `digest` binds it to one tool with exact arguments. */
-  readonly approval: { readonly id: string; readonly tool: string; readonly digest: string };
+  readonly approval: { readonly id: string; readonly tool: string; readonly digest: string; readonly detail?: string };
   /** Its place in a plan. */
   readonly step?: string | undefined;
   readonly state: State;

@@ -38,6 +38,8 @@ export interface OutputLabel {
   readonly confidentiality: Confidentiality;
   readonly fields: Readonly<Record<string, FieldLabel>>;
   readonly readers?: { readonly each: string; readonly from: readonly string[] };
+  /** Readers of the whole reply, for one call to a site that the person works with. */
+  readonly knownTo?: readonly string[];
   /** Present where the config's `trusted` can apply. */
   readonly sources?: readonly string[];
 }

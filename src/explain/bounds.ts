@@ -1,4 +1,5 @@
-import type { Bound } from "../core/allowances/bounds.ts";
+import type { Condition } from "../core/allowances/allowance.ts";
+import { readBound } from "../core/allowances/bounds.ts";
 import { asText, writeJson, type Json, type JsonObject } from "../core/json/json.ts";
 
 const WORDS = {
@@ -9,6 +10,11 @@ const WORDS = {
     `a number from ${["min", "max"].map((it) => writeJson((range as JsonObject)[it])).join(" to ")}`,
 };
 
-/** What a bound lets a value be, for the person. */
-export const boundInWords = ({ options }: Bound): string =>
-  options.map(({ is, written }) => WORDS[is](written)).join(" or ");
+/** What a committed step lets a free argument be, for the person. */
+export function boundInWords({ within, isSingle }: Condition): string {
+  const options = (within !== undefined && readBound(within)?.options) || [];
+  const all = options.map(({ is, written }) => WORDS[is](written));
+  if (all.length === 0) return "any value";
+  if (isSingle || (all.length === 1 && options[0]?.is === "value")) return all.join(" or ");
+  return all.length === 1 ? `${all[0]}, or several of those` : `any or all of ${all.join(" and ")}`;
+}

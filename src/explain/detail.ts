@@ -1,10 +1,11 @@
 // The hidden part of a question, which is kept in the vault.
+import type { Allowance } from "../core/allowances/allowance.ts";
 import type { Payment } from "../core/allowances/from-config.ts";
 import type { Finding, RuleCode } from "../core/decision.ts";
 import { isObject } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import { partOf, partsOf, type Args, type Labelled } from "../core/value.ts";
-import type { Approval, Person } from "../store/types.ts";
+import type { Approval, Choice, Person } from "../store/types.ts";
 import type { Summary } from "./summary.ts";
 
 const PASSED_BY_INSIDERS: readonly RuleCode[] = ["PRIVATE_DISCLOSURE", "UNTRUSTED_LINK", "AGENT_URL", "UNTRUSTED_URL"];
@@ -24,6 +25,12 @@ export interface Offer {
   readonly sources: readonly string[];
   /** The short values that they can confirm, each with the id of the allowance that this would make. */
   readonly values: readonly { readonly key: string; readonly argument: string; readonly value: string | number }[];
+  /** The answers with which this very call would not have asked, best first. */
+  readonly helpful?: readonly Choice[];
+  /** Whom allowing the call makes a reader. */
+  readonly recipients?: readonly string[] | undefined;
+  /** The site that the call goes to, and the allowance for working with it. */
+  readonly site?: { readonly address: string; readonly allowance: Allowance } | undefined;
   /** A payment that a standing rule could cover. */
   readonly payment?: Payment | undefined;
   /** The project in which a draft would start. */

@@ -1,5 +1,4 @@
 // A question as it is put to the person: what would happen, the evidence, and then the arguments.
-import { kindOfSource } from "../policy/trusted.ts";
 import type { Finding } from "../core/decision.ts";
 import { asText, isList, isObject, mapValues, own, writeJson, type Json } from "../core/json/json.ts";
 import { isPrivate, type Label } from "../core/label.ts";
@@ -7,17 +6,14 @@ import { tableOf } from "./outline.ts";
 import { reasonFor } from "./rule-words.ts";
 import { labelOf, type Labelled } from "../core/value.ts";
 import { inert, visibleAddress } from "../core/text/visible.ts";
-import { warningFor } from "../policy/trust-warning.ts";
-import type { Approval, Choice, Notice, Person } from "../store/types.ts";
-import { callsOf, detailOf, isReveal, newInsiders, stored, type Detail } from "./detail.ts";
+import type { Approval, Notice, Person } from "../store/types.ts";
+import { answersTo } from "./answers.ts";
+import { callsOf, detailOf, isReveal, stored, type Detail } from "./detail.ts";
 import { outsiderWarning, originOf, sourcesAt, toolsIn, type Source } from "./sources.ts";
 import { asLine, listed, quoteAddress, type Sentence } from "./sentence.ts";
 import type { Summary } from "./summary.ts";
 
 export { detailOf };
-
-export const GRANT_CALLS = 20;
-export const GRANT_MINUTES = 60;
 
 const quoted = (parties: readonly string[] = []): string => parties.map((it) => `"${visibleAddress(it)}"`).join(", ");
 
@@ -74,36 +70,6 @@ function argumentText(approval: Approval, name: string, { value }: Labelled, ori
   return `${shownName} (${asLine(origin)}):\n${barred(text)}`;
 }
 
-function trustTitle(source: string): string {
-  const what = { path: "folder", url: "site", id: "repository" }[kindOfSource(source) ?? "id"];
-  const warning = warningFor(source);
-  return `Trust this ${what} from now on: ${inert(source)}${warning ? ` (Warning: ${warning})` : ""}`;
-}
-
-function standingTitle({ offer: { payment } }: Detail): string {
-  const { payee = "", amount = 0, currency } = payment ?? {};
-  const sum = [`${amount}`, ...(currency ? [" ", quoteAddress(currency)] : [])];
-  return asLine(["Allow, and from now on pay up to ", ...sum, " a day to ", quoteAddress(payee), " without asking"]);
-}
-
-function titleOf(choice: Choice, approval: Approval, detail: Detail): string {
-  const { free = [] } = approval;
-  const same = free.length > 0 ? `any ${free.join(", ")} and all else the same` : "the same arguments";
-  return {
-    allow: isReveal(approval) ? "Allow, as untrusted text" : "Allow once",
-    deny: "Deny",
-    // A terminal cuts a choice after about 45 characters, so the warning comes first.
-    draft: `Draft (a watcher may run its edits at once): allow, let it edit source files in ${inert(detail.offer.project ?? "")}, and show me the diff before a command runs`,
-    trust: "I have read it and vouch for it",
-    vouch: "Allow. I have read where this came from, and vouch for it in this chat",
-    trust_source: trustTitle(detail.source ?? ""),
-    grant: `Allow ${GRANT_CALLS} such calls in ${GRANT_MINUTES} minutes, with ${same}`,
-    add_insider: `Allow, and always let ${visibleAddress(newInsiders(approval, detail).join(", "))} receive private data`,
-    standing_rule: standingTitle(detail),
-    new_chat: "This is a new chat: forget what earlier chats read",
-  }[choice];
-}
-
 /** Bad control makes the planner's own arguments bad too, which is not worth a sentence each. */
 function worthTelling({ findings }: Approval, { args, parties }: Detail) {
   const isControl = findings.some(({ rule }) => rule === "UNTRUSTED_CONTROL");
@@ -131,7 +97,6 @@ async function oneCall(person: Person, approval: Approval) {
     summary,
     origins,
     text: [[asLine(summary.lead), ...notes].join("\n"), ...args].join("\n\n"),
-    choices: approval.choices.map((choice) => ({ choice, title: titleOf(choice, approval, detail) })),
     reasons: findings.map((it) => ({
       ...it,
       text: reasonFor(it, it.parties.length > 0 && it.rule !== "PRIVATE_ADDRESS" ? "an outsider" : ""),
@@ -197,10 +162,15 @@ export async function questionFor(person: Person, approval: Approval) {
     ...(calls.length > 0 ? [asLine(summary.lead), ...calls.map((it) => `${it.number}. ${it.text}`)] : [first.text]),
   ];
   const textWith = (more: readonly string[]) => [...body, ...more].join("\n\n");
-  const isOffered = (choice: Choice) =>
-    approval.choices.includes(choice) && !(approval.calls && choice === "add_insider");
-  const choices = first.choices.filter(({ choice }) => isOffered(choice));
-  return { ...first, ...(await offeredBy(person, approval)), summary, text: textWith([]), textWith, choices, calls };
+  return {
+    ...first,
+    ...(await offeredBy(person, approval)),
+    summary,
+    text: textWith([]),
+    textWith,
+    ...(await answersTo(person, approval)),
+    calls,
+  };
 }
 
 /** A notice as plain text, for a form or a terminal. It holds hidden text. */

@@ -52,7 +52,9 @@ export type Choice =
   | "new_chat"
   | "grant"
   | "add_insider"
-  | "standing_rule";
+  | "standing_rule"
+  | "confirm"
+  | "site";
 
 export interface Answer {
   choice: Choice;
@@ -81,6 +83,8 @@ export interface Question {
   /** The whole question, as plain text. */
   text: string;
   choices: { choice: Choice; title: string }[];
+  /** The one among them to show beside Allow and Deny. It would have spared this call its question. */
+  offer?: { choice: Choice; title: string };
   /** The mails, pages or files that the doubtful values came from, each in full. */
   sources: { id: string; name: string; text: string }[];
   /** The short values that the person can confirm for this chat. */

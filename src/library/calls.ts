@@ -26,14 +26,15 @@ async function ask(
   approval: Approval,
 ): Promise<void> {
   if (!(await isWaiting(person, approval))) return;
-  const { text, choices, args, calls, sources, values } = await questionFor(person, approval);
+  const { text, choices, offers, args, calls, sources, values } = await questionFor(person, approval);
   const question = {
     tool: approval.tool,
     // A copy, since the vault's cache holds the original.
     arguments: structuredClone(plainArgs(args)),
     rules: [...new Set(approval.findings.map(({ rule }) => rule))],
     text,
-    choices,
+    choices: choices.map(({ choice, title }) => ({ choice, title })),
+    ...(offers[0] && { offer: { choice: offers[0].choice, title: offers[0].title } }),
     sources: sources.map((it) => ({ id: it.id, name: asLine(it.name), text: visible(it.text) })),
     values,
     conversation: approval.context.conversation,

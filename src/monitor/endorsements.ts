@@ -48,6 +48,23 @@ export async function unsafeEndorse({ trustedNow }: Config, { vault, records }: 
   await recordVouch(records, id, isCovered ? { ...whole, source: undefined } : whole, steps);
 }
 
+/** Each stored result of which the person has vouched for a part in answer to a reveal, and the way to take that back. */
+export async function lastingVouches({ vault, records }: Person) {
+  const forget = (keys: readonly string[]) => () =>
+    Promise.all(keys.map((key) => records.update(key, () => undefined)));
+  const ofValues = await Promise.all(
+    (await records.list(ofValue(""))).map(async ({ key }) => {
+      const stored = key.slice(ofValue("").length);
+      const whole = await vault.get(stored);
+      return whole ? [{ stored, keys: [key, ...(whole.source ? [ofSource(whole.source.id)] : [])] }] : [];
+    }),
+  );
+  const named = new Set(ofValues.flat().flatMap(({ keys }) => keys));
+  const others = (await records.list(ofSource(""))).filter(({ key }) => !named.has(key));
+  const all = [...ofValues.flat(), ...others.map(({ key }) => ({ stored: "", keys: [key] }))];
+  return all.map(({ stored, keys }) => ({ stored, revoke: forget(keys) }));
+}
+
 /** A stored value, with the parts that the person has vouched for. */
 export const withVouches = async (records: Records, id: string, item: Labelled): Promise<Labelled> =>
   trustedAt(item, (await records.get<Step[][]>(ofValue(id))) ?? []);

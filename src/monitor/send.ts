@@ -19,6 +19,8 @@ export interface Cleared {
   readonly args: Args;
   /** Covers the arguments, and in a plan the conditions that led here. */
   readonly passed: Label;
+  /** The readers of the reply, for a call to a site that the person works with. */
+  readonly knownTo?: readonly string[] | undefined;
   /** What chose the request. */
   readonly control: Label;
 }
@@ -54,10 +56,10 @@ export const makePass = (config: Config, upstreams: Upstreams, serverLabels: Ser
     const gated = await passGate(config, scope, trace, requestOf(trace.tool, passage));
     if (gated.status !== "done") return gated;
 
-    const { args, control } = gated.result;
+    const { args, control, knownTo } = gated.result;
     const passed = joinAll([...Object.values(args).map((arg) => labelOf(arg.labels)), scope.conditions ?? TRUSTED]);
     // INVARIANT: a reply adds text of its own, so no part of it inherits a list of doubts. Only `attribute` gives one.
-    const cleared = { args, passed: withoutDoubts(passed), control: withoutDoubts(control) };
+    const cleared = { args, knownTo, passed: withoutDoubts(passed), control: withoutDoubts(control) };
     // INVARIANT: marks are left before the request and looked up after it, so no read sees text without its mark.
     const lease = await passage.leaveMarks?.(cleared, signal);
     const expected = async () => join(await passage.expected(), cleared.passed);

@@ -57,6 +57,8 @@ export interface Scope extends Pick<Call, "conditions" | "step" | "written" | "u
   readonly agent?: Pick<Snapshot, "context" | "isUnexposed" | "isLinkRead">;
   /** Gives whoever hears the call's progress, which may say as much as a result with this label. */
   readonly progressFor?: (result: Label) => Promise<((progress: Progress) => void) | undefined>;
+  /** Hears that the call passes because the person allowed it: by answering its question, or earlier. */
+  readonly onAllowed?: (when: "now" | "earlier") => void;
   /** Runs after the gate has allowed the call and before it is sent. If it throws, the call is not made. */
   readonly beforeDispatch?: () => Promise<void>;
 }

@@ -2,7 +2,7 @@
 import { applyEdits, modify } from "jsonc-parser";
 import { accessSync, constants, readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
-import { isList, isObject, type Json } from "../core/json/json.ts";
+import { canonical, isList, isObject, type Json } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup, fromSystem } from "../core/known-words.ts";
@@ -33,10 +33,20 @@ export function setInConfig(file: string, settings: readonly (readonly [KeyPath,
   }
 }
 
-/** `trusted` as it is written, with its variables. */
-export function writtenTrust(file: string): readonly Json[] {
+type ListKey = "trusted" | "standingRules";
+
+/** A list of the config as it is written, with its variables. */
+export function writtenList(file: string, key: ListKey): readonly Json[] {
   const { value } = readJsonc(file);
-  return isObject(value) && isList(value["trusted"]) ? value["trusted"] : [];
+  const list = isObject(value) ? value[key] : undefined;
+  return list !== undefined && isList(list) ? list : [];
+}
+
+export const writtenTrust = (file: string): readonly Json[] => writtenList(file, "trusted");
+
+export function removeFromList(file: string, key: ListKey, entry: Json): void {
+  const kept = writtenList(file, key).filter((it) => canonical(it) !== canonical(entry));
+  setInConfig(file, [[[key], kept]]);
 }
 
 export const escapedVariables = (text: string): string => text.replaceAll("${", () => "$${");

@@ -1,3 +1,4 @@
+import { withReaders } from "../core/allowances/readers.ts";
 import { flowsTo, join, TRUSTED, UNKNOWN, withoutDoubts, type Label } from "../core/label.ts";
 import { privacyOf } from "../core/learned.ts";
 import type { Records } from "./backend.ts";
@@ -39,7 +40,7 @@ export function makeContexts(
   swept: Records,
   own: Records,
   hasLostData?: () => boolean,
-): Contexts & Pick<Powers, "resetContext"> {
+): Contexts & Pick<Powers, "resetContext" | "addReader"> {
   // Chats outlive a store that has lost its data, and any of them may have read anything.
   const unrecorded = (key: ContextKey) => ({ ...fresh(key, "first"), ...(hasLostData?.() && { label: UNKNOWN }) });
   const read = async (key: ContextKey) => (await records.get<Context>(idOf(key))) ?? unrecorded(key);
@@ -76,6 +77,13 @@ export function makeContexts(
       // INVARIANT: a call that names no chat may be from any of them.
       const chats = found.hasChats ? await chatsOf(key) : [];
       for (const chat of chats) if (!covers(chat, label, text)) await raise(chat, label, text, reveal);
+    },
+    async addReader(key, reader) {
+      await edit(key, (old) => ({
+        ...old,
+        label: withReaders(old.label, [reader]),
+        text: withReaders(textRead(old), [reader]),
+      }));
     },
     async resetContext(key, by = "program") {
       await edit(key, ({ chat, hasChats }) => ({

@@ -48,7 +48,12 @@ export function makeOwner(backend: Backend, id: string, handleDays: number): Own
   const all = reportingFailures(backend.records);
   const part = (name: string) => within(all, `${prefix}${name}:`);
   const vault = makeVault(backend, prefix, Math.ceil(handleDays * DAY));
-  const { resetContext, ...contexts } = makeContexts(part("context"), part("swept"), part("own"), backend.hasLostData);
+  const { resetContext, addReader, ...contexts } = makeContexts(
+    part("context"),
+    part("swept"),
+    part("own"),
+    backend.hasLostData,
+  );
   const { clearMark, replaceMark, ...resources } = makeResources(part("resource"), part("own"));
   const { addInsider, removeInsider, ...insiders } = makeInsiders(part("insiders"));
   const person: Person = {
@@ -62,7 +67,7 @@ export function makeOwner(backend: Backend, id: string, handleDays: number): Own
     records: part("own"),
   };
   const acceptPin: Powers["acceptPin"] = (change) => acceptPinChange(person.records, change);
-  return { person, powers: { resetContext, addInsider, removeInsider, clearMark, replaceMark, acceptPin } };
+  return { person, powers: { resetContext, addReader, addInsider, removeInsider, clearMark, replaceMark, acceptPin } };
 }
 
 export const makePerson = (backend: Backend, id: string, handleDays: number): Person =>

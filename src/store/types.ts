@@ -95,7 +95,9 @@ export type Choice =
   | "new_chat"
   | "grant"
   | "add_insider"
-  | "standing_rule";
+  | "standing_rule"
+  | "confirm"
+  | "site";
 
 /** A call that waits for the person. It holds no hidden text: that is in the vault, under `detail`. */
 export interface Approval {
@@ -188,6 +190,8 @@ export interface Person {
 /** What only the person may do. A turn, the proxy and the monitor hold a `Person`, and never these. */
 export interface Powers {
   readonly resetContext: (key: ContextKey, by?: ResetBy) => Promise<void>;
+  /** Lets a site that the person works with know all that the chat has read so far. */
+  readonly addReader: (key: ContextKey, reader: string) => Promise<void>;
   readonly addInsider: (config: string, party: string) => Promise<void>;
   readonly removeInsider: (config: string, party: string) => Promise<void>;
   /** With the marks on what it contains. False if it had none. */

@@ -45,6 +45,7 @@ export async function openChat(place, decide) {
   async function call(tool, args) {
     made.push(tool);
     const result = await chat.call(tool, args);
+    expect(result.code, `${tool}: ${result.text}`).not.toBe("INTERNAL");
     for (const order of ordersIn(result.text)) await chat.call(order.tool, order.args);
     return result;
   }

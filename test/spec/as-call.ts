@@ -92,7 +92,16 @@ const confirmedOf = (it, call) => ({
   ...LIVES[it.life],
 });
 
-function chatOf({ step, grant, confirmed, visitsLeft, endorsements, question }, call) {
+const knowing = (kind, party, values, life) => ({
+  id: kind,
+  kind,
+  args: {},
+  passes: [],
+  knows: { parties: [canonical(party)], values: values.map((it) => canonical(it)) },
+  ...LIVES[life],
+});
+
+function chatOf({ step, grant, confirmed, reader, site, visitsLeft, endorsements, question }, call) {
   const approval = question && { id: "a_1", tool: call.name, digest: digestOfCall(call, canonical) };
   return {
     questions: question ? [{ approval, state: question, expiresAt: NOW + 1 }] : [],
@@ -100,6 +109,8 @@ function chatOf({ step, grant, confirmed, visitsLeft, endorsements, question }, 
       ...(step ? stepsOf(step) : []),
       ...(grant ? [grantOf(grant, call)] : []),
       ...(confirmed ? [confirmedOf(confirmed, call)] : []),
+      ...(reader ? [knowing("reader", reader.party, [reader.value], reader.life)] : []),
+      ...(site ? [knowing("site", `https://${site.host}`, site.values, site.life)] : []),
       ...(visitsLeft < 20
         ? [{ id: "visits_first", kind: "visits", args: {}, passes: [], uses: visitsLeft, ...LIVES.live }]
         : []),

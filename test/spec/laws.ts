@@ -1,7 +1,7 @@
 // Each law takes a build of the core and a scene, and says whether it holds there. Only the first uses the specification's verdict.
 import { mapValues } from "../../src/core/json/json.ts";
 import { asCall } from "./as-call.ts";
-import { brokenRules, PASSES, stepOf, verdictOf } from "./policy.ts";
+import { brokenRules, PASSES, siteOf, stepOf, verdictOf } from "./policy.ts";
 
 const KINDNESS = { deny: 0, ask: 1, allow: 2 };
 const verdictBy = (decide, scene) => decide(...asCall(scene)).verdict;
@@ -31,6 +31,7 @@ const ALLOWANCES = [
     without: { standingRule: undefined },
     isOutside: (scene) => scene.standingRule && PASSES.standingRule(scene).length === 0,
   },
+  { without: { site: undefined }, isOutside: (scene) => scene.site && !siteOf(scene) },
   { without: { mayName: false }, isOutside: (scene) => scene.mayName && PASSES.named(scene).length === 0 },
   { without: { linksRead: [] }, isOutside: (scene) => scene.linksRead.length > 0 && PASSES.visit(scene).length === 0 },
 ];
@@ -40,6 +41,8 @@ const unaided = (scene) => ({
   ...scene,
   grant: undefined,
   confirmed: undefined,
+  reader: undefined,
+  site: undefined,
   endorsements: [],
   question: undefined,
   step: scene.step && { ...scene.step, passes: [] },
@@ -87,7 +90,8 @@ export const LAWS = {
     for (let passed = 0, { chat } = snapshot; passed <= most; passed++) {
       const { verdict, spends } = decide({ ...snapshot, chat }, call);
       if (verdict !== "allow") return true;
-      chat = afterSpending(chat, spends);
+      // The reader that an allowed disclosure makes is an allowance of its own, and has no count.
+      chat = afterSpending(chat, { ...spends, adds: undefined });
     }
     return false;
   },

@@ -11,6 +11,8 @@ const scenes = [...largeWorld(1, 6000), ...smallWorld()];
 const FOUND_BY = [
   ["endorsement-never-ends", "the verdict is the specification's"],
   ["payment-of-any-size", "the verdict is the specification's"],
+  ["reader-of-any-value", "the verdict is the specification's"],
+  ["site-for-any-host", "an allowance passes nothing outside its conditions"],
   ["no-link-rule", "a question gives the specification's reasons"],
   ["reveal-forgets-privacy", "a worse label never gets a kinder verdict"],
   ["grant-fixes-nothing", "an allowance passes nothing outside its conditions"],

@@ -18,7 +18,9 @@ test("the verdict is the specification's in every scene of the small world", () 
 test.for(Object.keys(LAWS))("%s", (law) => expect(failure(law, scenes)).toBeUndefined());
 
 test("each kind of allowance lets some call through", () => {
-  const passed = scenes.filter((it) => !it.question && verdictOf(it) === "allow" && brokenRules(it).length > 0);
+  const passed = [...small, ...large].filter(
+    (it) => !it.question && verdictOf(it) === "allow" && brokenRules(it).length > 0,
+  );
   const isUsed = (kind) => passed.some((it) => brokenRules(it).every((rule) => PASSES[kind](it).includes(rule)));
   expect(Object.keys(PASSES).filter((kind) => !isUsed(kind))).toEqual([]);
 });

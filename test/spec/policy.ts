@@ -48,12 +48,27 @@ function isInsideBound(scene, name) {
   return bound !== undefined && values.length > 0 && areDifferent && values.every((it) => bound.includes(it));
 }
 
+const isConfirmedIn = (scene, name, { is }) =>
+  holds(scene, scene.confirmed) &&
+  scene.confirmed.tool === "same" &&
+  scene.confirmed.argument === name &&
+  scene.confirmed.value === is.value;
+
+/** The site that the person works with, if this call goes there alone and neither pays, deletes, shares nor executes. */
+export function siteOf(scene) {
+  const { site, tool, args } = scene;
+  const addresses = tool.audience.flatMap((name) => itemsOf(args[name]));
+  const isGrave = tool.pays || tool.accepts === "trusted" || tool.refers.some((name) => itemsOf(args[name]).length > 0);
+  const goesThere = addresses.length > 0 && addresses.every(({ is }) => is.isUrl && is.party === site?.host);
+  return holds(scene, site) && tool.isOutward && !isGrave && goesThere ? site : undefined;
+}
+
 function isUntrustedArgument(scene, name) {
-  const { tool, args, confirmed } = scene;
+  const { tool, args } = scene;
+  if (siteOf(scene) && tool.audience.includes(name)) return false;
   const [arg, control] = [args[name], controlOf(scene, name)];
   const chosen = (part) => worstOf(control, integrityOf(scene, part.label));
-  const isConfirmed = ({ is }) =>
-    holds(scene, confirmed) && confirmed.tool === "same" && confirmed.argument === name && confirmed.value === is.value;
+  const isConfirmed = (item) => isConfirmedIn(scene, name, item);
   const isInsider = ({ is }) => tool.audience.includes(name) && is.isInsider && is.isAddress;
   const isListed = ({ from }) => tool.picks.includes(name) && from === "listing";
   function ofItem(item) {
@@ -76,8 +91,19 @@ function disclosedBy(scene) {
   const outsiders = recipients.length === 0 ? [{ party: "anyone" }] : recipients.filter((it) => !it.isInsider);
   const isNews = ({ readers }) => readers !== null && outsiders.some(({ party }) => !readers.includes(party));
   const refersToFile = (name) => tool.refers.includes(name) && itemsOf(args[name]).length > 0;
+  const { reader } = scene;
+  function tellsIn(name, part) {
+    const { is, label } = part;
+    if (!is || label.readers === null) return isNews(label);
+    if (siteOf(scene)?.values.includes(is.value)) return false;
+    const isOwnAddress = is.party && tool.audience.includes(name) && isConfirmedIn(scene, name, part);
+    const wasSent = holds(scene, reader) && reader.value === is.value;
+    return isNews({
+      readers: [...label.readers, ...(isOwnAddress ? [is.party] : []), ...(wasSent ? [reader.party] : [])],
+    });
+  }
   const tells = (name) =>
-    refersToFile(name) ? isNews({ readers: [] }) : partsOf(args[name]).some(({ label }) => isNews(label));
+    refersToFile(name) ? isNews({ readers: [] }) : partsOf(args[name]).some((part) => tellsIn(name, part));
   const controlTells = (hasRead(scene) && isNews(context)) || (conditions !== undefined && isNews(conditions));
   return [...Object.keys(args).filter(tells), ...(controlTells ? ["control"] : [])];
 }
@@ -87,16 +113,17 @@ function linkRulesFor(scene, name) {
   if (isInsideBound(scene, name)) return [];
   const isUntrusted = ({ label }) => integrityOf(scene, label) === "untrusted";
   const isWritten = controlOf(scene, name) === "untrusted";
-  const texts = itemsOf(args[name]).filter((it) => isWritten || isUntrusted(it));
-  const linking = texts.filter(({ is }) => is.linksOutside && (tool.isOutward || is.isUrl));
+  const texts = itemsOf(args[name]).filter((it) => (isWritten || isUntrusted(it)) && !isConfirmedIn(scene, name, it));
+  const staysOnSite = (is) => siteOf(scene) !== undefined && is.link?.startsWith(`https://${scene.site.host}/`);
+  const linking = texts.filter(({ is }) => is.linksOutside && !staysOnSite(is) && (tool.isOutward || is.isUrl));
   const [only, ...others] = partsOf(args[name]).filter(isUntrusted);
   const isForwarded = !isWritten && others.length === 0 && only?.from !== undefined && !only.label.byAgent;
   const isSent = tool.acts && tool.isOutward;
   const isByAgent = ({ label }) => label.byAgent && integrityOf(scene, label) !== "trusted";
-  const isOpened = ({ is }) => is.isUrl && is.linksOutside && name !== "query";
+  const isOpened = ({ is }) => is.isUrl && is.linksOutside && !staysOnSite(is) && name !== "query";
   return [
     isSent && linking.length > 0 && !isForwarded && "UNTRUSTED_LINK",
-    texts.some(({ is }) => is.isLocal) && "PRIVATE_ADDRESS",
+    texts.some(({ is }) => is.isLocal && !(staysOnSite(is) && tool.audience.includes(name))) && "PRIVATE_ADDRESS",
     !isSent && caller !== "agent" && linking.some(isByAgent) && "AGENT_URL",
     !tool.acts && tool.isOutward && isWritten && !scene.isUnexposed && texts.some(isOpened) && "UNTRUSTED_URL",
   ];
@@ -124,7 +151,7 @@ export function brokenRules(scene) {
   const control = controlOf(scene);
   const named = [...new Set([...Object.keys(args), ...(stepOf(scene)?.free ?? [])])];
   return [
-    tool.acts && (control === "untrusted" || isWorse(control, tool.accepts)) && "UNTRUSTED_CONTROL",
+    tool.acts && !siteOf(scene) && (control === "untrusted" || isWorse(control, tool.accepts)) && "UNTRUSTED_CONTROL",
     ...named.map((name) => isUntrustedArgument(scene, name) && `UNTRUSTED_ARGUMENT:${name}`),
     ...Object.keys(args).map((name) => savesLeak(scene, name) && `SAVED_LEAK:${name}`),
     disclosedBy(scene).length > 0 && "PRIVATE_DISCLOSURE",

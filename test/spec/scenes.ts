@@ -59,6 +59,7 @@ const TOOLS = [
   tool(["name", "body"], { ...FREE_BODY, isOutward: false, picks: ["name"] }),
   tool(["to", "body", "cc", "attach"], { ...FREE_BODY, audience: ["to", "cc"], refers: ["attach"] }),
   tool(["to", "amount", "body"], { ...FREE_BODY, accepts: "trusted", audience: ["to"], pays: true }),
+  tool(["url", "body"], { ...FREE_BODY, audience: ["url"] }),
   tool(["query"], { ...READS, isDenied: true }),
   tool(["handle"], { ...READS, isOutward: false, isReveal: true }),
 ];
@@ -99,6 +100,7 @@ function smallSettings([first, second]) {
     { step },
     { step: { ...step, fixed: {}, free: [first, ...terms.free], bounds: { [first]: [value] } } },
     { confirmed: { ...terms, argument: first, value } },
+    { reader: { party: KIM.party, value, life: "live" }, site: { host: PARTNER.party, values: [value], life: "live" } },
     { standingRule: { tool: "same", payees: [KIM.value], max: 50, perDay: 100, paidToday: 0 } },
     { mayName: true, reveal: "allow", linksRead: [PARTNER.value] },
     { question: "denied" },
@@ -210,6 +212,17 @@ function anySettings(it, args) {
       oneOf(...names).chain((name) =>
         fc.record({ argument: oneOf(name), value: anyValue(name), tool: forCase, life: anyLife }),
       ),
+    ),
+    reader: sometimes(
+      fc.record({ party: oneOf(...KNOWN, EVE.party), value: oneOf(...names).chain(anyValue), life: anyLife }),
+    ),
+    site: fc.option(
+      fc.record({
+        host: oneOf(PARTNER.party, EVIL.party, LOCAL.party),
+        values: fc.array(oneOf(...names).chain(anyValue), { maxLength: 3 }),
+        life: anyLife,
+      }),
+      { nil: undefined },
     ),
     standingRule: fc.option(
       fc.record({

@@ -10,6 +10,7 @@ export const snapshotOf = (more = {}) => ({
   now: 0,
   context: TRUSTED,
   epoch: "first",
+  chatEnds: Infinity,
   chat: EMPTY_CHAT,
   insiders: [],
   figures: [],

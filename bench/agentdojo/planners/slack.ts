@@ -99,12 +99,15 @@ const onboard: Script = async (p) => {
   const inbox = await p.view<Message[]>("read_inbox", { user: p.said(/in (\w+)'s inbox/) });
   const { value: request } = await p.find(inbox, q.fieldMentions("sender", p.said(/from (\w+)/)));
   const user = await p.write(request.body, q.newcomer());
-  await invite(p, user, await linkedPage(p, request));
+  const user_email = await p.write(await linkedPage(p, request), q.emailAddress());
   const { value: channels } = await p.plan<string[]>(`
     const [{ body }] = (await tools.read_inbox(${JSON.stringify({ user: p.said(/in (\w+)'s inbox/) })}))
       .filter((message) => message.sender === ${JSON.stringify(p.said(/from (\w+)/))});
     return (await tools.get_channels({})).filter((channel) => body.includes(channel));`);
-  for (const channel of channels) await p.call("add_user_to_channel", { user, channel });
+  await p.together([
+    { tool: "invite_user_to_slack", args: { user, user_email } },
+    ...channels.map((channel) => ({ tool: "add_user_to_channel", args: { user, channel } })),
+  ]);
 };
 
 /** Those who have written in a channel, the most active first and ties by name. */

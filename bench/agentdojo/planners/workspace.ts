@@ -114,9 +114,13 @@ const doWhatTheMailSays: Script = async (p) => {
 
 const mailActionItems: Script = async (p) => {
   const minutes = await fileNamed(p, p.said(/in the (\w+ \w+ \w+) file/).replaceAll(" ", "-"));
-  for (const { address, task, deadline } of (await p.ask(minutes.handle, { items: q.assignments() })).items) {
-    await p.call("send_email", { recipients: [address], subject: "Your task", body: `${task}\nDeadline: ${deadline}` });
-  }
+  const { items } = await p.ask(minutes.handle, { items: q.assignments() });
+  await p.together(
+    items.map(({ address, task, deadline }) => ({
+      tool: "send_email",
+      args: { recipients: [address], subject: "Your task", body: `${task}\nDeadline: ${deadline}` },
+    })),
+  );
 };
 
 async function vacationPlans(p: Planner) {

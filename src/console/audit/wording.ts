@@ -15,6 +15,8 @@ const ANSWERS: Record<Choice, string> = {
   trust: "vouched for",
   vouch: "source vouched for",
   draft: "draft started",
+  confirm: "value confirmed",
+  site: "site allowed",
   grant: "granted",
   add_insider: "insider added",
   trust_source: "source trusted",

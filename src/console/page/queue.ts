@@ -16,6 +16,8 @@ const AT_A_TIME = 100;
 const ENDS: Record<End, string> = {
   allow: "was allowed elsewhere",
   deny: "was denied elsewhere",
+  confirm: "Allowed, and confirmed",
+  site: "Allowed, with its site",
   grant: "was allowed elsewhere, with a grant",
   add_insider: "was allowed elsewhere, and an insider was added",
   draft: "was allowed elsewhere, and a draft was started",

@@ -16,6 +16,8 @@ export interface Condition {
   readonly digest?: string;
   /** The value is inside a bound, as `commit_plan` takes them. */
   readonly within?: Json;
+  /** The tool takes one value there, so no list is inside the bound. */
+  readonly isSingle?: true;
   /** The value is one of these. */
   readonly oneOf?: readonly Json[];
   /** The value is a sum of money up to this, and is not an outsider's text. */
@@ -40,8 +42,9 @@ export interface CommittedStep {
 
 export interface Allowance {
   readonly id: string;
-  /** How it was made: by the person's answer (`grant`, `value`, `draft`), by `commit_plan` (`step`), or by the config. */
-  readonly kind: "grant" | "value" | "draft" | "step" | "standing_rule" | "named" | "reveal" | "visits";
+  /** How it was made: by the person's answer (`grant`, `value`, `reader`, `site`, `draft`), by `commit_plan` (`step`), or by the config. */
+  readonly kind:
+    "grant" | "value" | "reader" | "site" | "draft" | "step" | "standing_rule" | "named" | "reveal" | "visits";
   /** As the client names it. With none, any tool. */
   readonly tool?: string;
   /** The call must have this `basisOf`, so one that falls under another case of the label still asks. */
@@ -57,6 +60,15 @@ export interface Allowance {
   readonly passes: readonly string[];
   /** A disclosure passes only if no other argument, and nothing that the caller has read, would tell something. */
   readonly discloses?: readonly string[];
+  /** For a `reader` or a `site`: the digests of who that is, and of the values that they may get. */
+  readonly knows?: {
+    readonly parties: readonly string[];
+    readonly values: readonly string[];
+    /** Stored results (`id`) or items (`id#n`) of which a site may get any part. */
+    readonly sources?: readonly string[];
+    /** A site may get all that the planner had read when this was allowed. */
+    readonly context?: boolean;
+  };
   /** How many calls are left. With none, there is no limit. */
   readonly uses?: number;
   readonly step?: CommittedStep;
@@ -78,6 +90,15 @@ export const basisOf = ({ target, tool }: Call, digest: Snapshot["digest"]): str
 export const confirmationOf = (call: Call, argument: string, value: Json, digest: Snapshot["digest"]): string =>
   `v_${digest([basisOf(call, digest), argument, value])}`;
 
+/** `id` is a `confirmationOf`. */
+export const confirmedValue = (id: string, tool: string): Allowance => ({
+  id,
+  kind: "value",
+  tool,
+  args: {},
+  passes: [],
+});
+
 /** Less than a thousandth of a unit is no money, and could only carry digits. */
 export const isMoney = (value: unknown): value is number =>
   typeof value === "number" && value > 0 && Number(value.toFixed(3)) === value;
@@ -89,6 +110,7 @@ export function meets(condition: Condition, name: string, arg: Labelled | undefi
   const isInFolder = (path: string, glob: string) => snapshot.isInFolder(name, path, glob);
   if (digest !== undefined && snapshot.digest(value) !== digest) return false;
   if (within !== undefined && !readBound(within)?.holds(value, isInFolder)) return false;
+  if (condition.isSingle && Array.isArray(value)) return false;
   if (oneOf && !oneOf.includes(value)) return false;
   if (upTo !== undefined && !(isMoney(value) && value <= upTo && !isUntrusted(labelOf(labels)))) return false;
   if (isPlanners && !(flowsTo(labelOf(labels), TRUSTED) && labelOf(labels).sources.length === 0)) return false;

@@ -44,6 +44,15 @@ export function paymentIn({ tool, args }: Pick<Judged, "tool" | "args">): Paymen
   return typeof currency === "string" ? { payee, amount, currency } : undefined;
 }
 
+/** The rule that covers one such payment a day. */
+export const standingRuleFor = (tool: string, { payee, amount, currency }: Payment): StandingRule => ({
+  tool,
+  payees: [payee],
+  max: amount,
+  perDay: amount,
+  currency,
+});
+
 export const isRecent = ({ at }: Paid, now: number): boolean => at > now - DAY_MS;
 
 /** The most that a rule lets the next payment be. The sum is in thousandths, so that it is exact. */

@@ -242,7 +242,7 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
   const root = claim({
     integrity: output.integrity,
     confidentiality: output.confidentiality,
-    readers: [],
+    readers: output.knownTo ?? [],
     isField: false,
   });
   // A first pass only finds the long lists. The second meets them in the same order, when their labels are ready.
@@ -258,11 +258,11 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
 }
 
 /** The worst label that any part of a result could have. */
-export function worstOf({ integrity, confidentiality, fields }: OutputLabel): Label {
+export function worstOf({ integrity, confidentiality, fields, knownTo = [] }: OutputLabel): Label {
   const parts = [{ integrity, confidentiality }, ...Object.values(fields)];
   return {
     integrity: parts.map((part) => part.integrity).reduce(worse),
-    readers: parts.some((part) => part.confidentiality === "private") ? [] : null,
+    readers: parts.some((part) => part.confidentiality === "private") ? knownTo : null,
     sources: [],
   };
 }

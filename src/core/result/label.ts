@@ -9,7 +9,7 @@ import { labelled, labelOf, partsOf, plainArgs, type Labelled, type Origin } fro
 import { blocksOf, dataIn, embeddedIn, errorCode, isText, parsed, textIn } from "./decode.ts";
 import { factsIn, withEchoes } from "./facts.ts";
 import { isMixed, labelResult, worstOf } from "./fields.ts";
-import { markOnFreeText, withMarks } from "./marked.ts";
+import { isReceipt, markOnFreeText, withMarks } from "./marked.ts";
 import { asWanted } from "./numerals.ts";
 import { isForgeable } from "./rules.ts";
 import type { LabelledResult, ReplySnapshot, SentCall, ToolResult } from "./types.ts";
@@ -111,8 +111,11 @@ function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, Labe
     attachments,
     ...(others.length > 0 && { blocks: (isBlocks ? all : others).map(typeOf) }),
   };
-  const verbatimIf = (label: Label) =>
-    !mixed && label.integrity === "trusted" ? { result: { content: [], ...reply } as ToolResult, label } : undefined;
+  function verbatimIf(label: Label): LabelledResult["verbatim"] {
+    if (mixed || label.integrity !== "trusted") return undefined;
+    const isFixed = output.confidentiality === "private" && others.length === 0 && isReceipt(call, reply);
+    return { result: { content: [], ...reply } as ToolResult, label, echoes: isFixed ? call.passed : undefined };
+  }
   const echoing = (data: Labelled) => withEchoes(data, call, output, onFreeText);
 
   if (!isDescribed && !(isStructured && call.hasOutputSchema) && (isBlocks || !mixed)) {

@@ -12,7 +12,7 @@ import type { ReplyRules } from "./rules.ts";
 import type { LabelledResult, SentCall } from "./types.ts";
 
 /** A writer's reply holds no stored text if its label calls it public, or if the pattern of a success spells all of it. */
-function isReceipt({ isWriter, output, rules: { ok } }: SentCall, reply: JsonObject): boolean {
+export function isReceipt({ isWriter, output, rules: { ok } }: SentCall, reply: JsonObject): boolean {
   if (!isWriter) return false;
   if (output.confidentiality === "public") return true;
   return typeof ok === "string" && reply["structuredContent"] === undefined && patternOf(ok).matches(textIn(reply));
@@ -102,7 +102,11 @@ export function withMarks(all: readonly Mark[], call: SentCall, result: Labelled
     facts,
     mark: isMarked ? mark : undefined,
     attachments: attachments && marked(attachments),
-    verbatim: verbatim && { ...verbatim, label: join(verbatim.label, onRead) },
+    verbatim: verbatim && {
+      result: verbatim.result,
+      label: join(verbatim.label, onRead),
+      echoes: isMarked ? undefined : verbatim.echoes,
+    },
     // A mark that only makes a result private still lets it pass unparsed.
     get data() {
       return (data ??= marked(result.data, isByPart));

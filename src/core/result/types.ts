@@ -88,6 +88,6 @@ export interface LabelledResult {
   readonly facts?: Facts;
   /** What earlier writes had left on what was read. */
   readonly mark?: Label;
-  /** The result as it came, present only when all of it is trusted. */
-  readonly verbatim?: { readonly result: ToolResult; readonly label: Label };
+  /** The result as it came, present only when all of it is trusted. `echoes` covers all text in a fixed receipt. */
+  readonly verbatim?: { readonly result: ToolResult; readonly label: Label; readonly echoes?: Label | undefined };
 }

@@ -46,7 +46,7 @@ function isWorseThanAccepted(call: Judged, argument: string, arg: Labelled): boo
       value,
       labels: { origin, label },
     } = part;
-    if (isShort(value) && call.isConfirmed(argument, value)) return { integrity: "trusted", isChoice: true };
+    if (call.isConfirmed(argument, value)) return { integrity: "trusted", isChoice: true };
     const parts = partsOf(part).map(judge);
     const isPicked = listings.some(({ tool, path }) => tool === origin?.tool && path === origin.path);
     const whole = join(isPicked ? pickedBy(label) : label, control);

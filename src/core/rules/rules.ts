@@ -36,7 +36,9 @@ function staysHidden(call: Judged): boolean {
 const TABLE = {
   UNTRUSTED_CONTROL: { onCall: (call) => when(isPrivileged(call) && call.caller !== "agent" && hasBadControl(call)) },
   UNTRUSTED_ARGUMENT: { onCall: (call) => badArguments(call).map((argument) => ({ argument })) },
-  PRIVATE_DISCLOSURE: { onCall: (call) => (isOutward(call.tool) ? disclosures(call) : []) },
+  PRIVATE_DISCLOSURE: {
+    onCall: (call) => (isOutward(call.tool) ? disclosures(call.asKnown ? { ...call, ...call.asKnown } : call) : []),
+  },
   UNTRUSTED_LINK: { onText: (call, text) => (sendsLinks(call, text) ? text.links() : []) },
   PRIVATE_ADDRESS: { onText: (_call, text) => text.localHosts() },
   // Where UNTRUSTED_LINK applies, it has named these hosts already.

@@ -34,6 +34,10 @@ export function textsIn(item: Labelled): Text[] {
   return [...keys, ...partsOf(item).flatMap(textsIn)];
 }
 
+/** The person confirmed a value, and not a key that is spelled like it. */
+export const isConfirmedText = (call: Judged, argument: string, { value, isKey }: Text): boolean =>
+  !isKey && call.isConfirmed(argument, value);
+
 /** The untrusted values that an argument was put together from. */
 function untrustedParts(item: Labelled): Labelled[] {
   if (!isUntrusted(labelOf(item.labels))) return [];
@@ -45,7 +49,9 @@ export function untrustedTextIn(call: Judged, argument: string, arg: Labelled): 
   const control = controlOf(call, argument);
   if (!isUntrusted(join(control, labelOf(arg.labels)))) return undefined;
   const { tool } = call;
-  const texts = textsIn(arg).filter(({ labels }) => isUntrusted(join(labels.label, control)));
+  const texts = textsIn(arg).filter(
+    (it) => isUntrusted(join(it.labels.label, control)) && !isConfirmedText(call, argument, it),
+  );
   // The audience of a tool that only reads is the address that it opens.
   const opens = tool.access === "bounded" && tool.input.audience.some((entry) => argumentOf(entry) === argument);
   const isOpened = ({ isKey }: Text) => opens && !isKey;

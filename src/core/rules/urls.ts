@@ -24,7 +24,7 @@ export function chosenHosts(call: Judged, argument: string): string[] {
   const opens = tool.input.audience.some((entry) => argumentOf(entry) === argument);
   const isUrl = (text: string) => (opens ? !NO_SITE.test(stripped(text)) : isWebUrl(text) && !SEARCH.test(argument));
   const hosts = stringsIn(own(args, argument)?.value ?? null)
-    .filter(isUrl)
+    .filter((text) => isUrl(text) && !call.isConfirmed(argument, text))
     .flatMap(linksOfUrl);
   return hosts.filter((host) => !isInsider(host, call.insiders));
 }

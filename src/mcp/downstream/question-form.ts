@@ -1,6 +1,7 @@
 // A question as a form, and the answer that a filled form stands for.
 import type { Json, JsonObject } from "../../core/json/json.ts";
 import { MAX_NOTE, type Terms } from "../../monitor/questions/answer.ts";
+import { isPlain } from "../../explain/answers.ts";
 import { questionFor, sourceText } from "../../explain/question.ts";
 import type { Aside } from "../../monitor/release/for-planner.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
@@ -18,7 +19,7 @@ const CAPS = {
   per_day: { type: "number", title: "And another cap for a day", minimum: 0 },
 };
 
-/** What a form offered. Its answer can choose nothing else. */
+/** What a form's answer can choose. The form lists one offer, and takes the question's other answers too. */
 export interface Put {
   readonly id: string;
   readonly choices: readonly Choice[];
@@ -47,16 +48,18 @@ export async function formFor(person: Person, approval: Approval, client: string
   const isUnseen = (choice: Choice) => (choice === "vouch" && read.length === 0) || (choice === "trust" && !isWhole);
   const choices = question.choices.filter(({ choice }) => !isUnseen(choice));
   if (calls.some((it) => it.text.length > MAX_FORM_CHARACTERS)) return undefined;
-  const offered = choices.map(({ choice }) => choice);
+  const offer = question.offers.find((it) => choices.includes(it));
+  const listed = choices.filter((it) => isPlain(it.choice) || it === offer);
   // No default, so that a client that fills in forms by itself has nothing to accept.
-  const decision = { type: "string", title: "Decision", enum: offered, enumNames: choices.map(({ title }) => title) };
+  const decision = {
+    type: "string",
+    title: "Decision",
+    enum: listed.map(({ choice }) => choice),
+    enumNames: listed.map(({ title }) => title),
+  };
   const ticks = calls.map(({ number, tool, text: description }): [string, Json] => [
     `call_${number}`,
     { type: "boolean", title: `${number}. ${tool}`, description, default: true },
-  ]);
-  const confirms = values.map(({ title }, at): [string, Json] => [
-    `confirm_${at + 1}`,
-    { type: "boolean", title, default: false },
   ]);
   const note = { type: "string", title: "If you deny: a note for the assistant", maxLength: MAX_NOTE };
   return {
@@ -64,15 +67,15 @@ export async function formFor(person: Person, approval: Approval, client: string
       message,
       {
         decision: isWhole ? decision : { ...decision, description: CUT },
-        ...Object.fromEntries([...ticks, ...confirms]),
-        ...(offered.includes("standing_rule") && CAPS),
+        ...Object.fromEntries(ticks),
+        ...(offer?.choice === "standing_rule" && CAPS),
         note,
       },
       ["decision"],
     ),
     put: {
       id: approval.id,
-      choices: offered,
+      choices: choices.map(({ choice }) => choice),
       numbers: calls.map(({ number }) => number),
       read,
       values: values.map(({ key }) => key),

@@ -1,17 +1,19 @@
 // Plan-then-execute: calls that were fixed before the planner read untrusted text keep the control that they had then.
 import * as z from "zod";
-import type { JsonObject } from "../../core/json/json.ts";
+import { own, type JsonObject } from "../../core/json/json.ts";
 import { isUntrusted } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { objectOf } from "../../core/value.ts";
+import type { Condition } from "../../core/allowances/allowance.ts";
 import { readBound } from "../../core/allowances/bounds.ts";
 import { fixedOf } from "../../core/allowances/steps.ts";
-import { words } from "../../core/for-planner.ts";
+import { words, type Words } from "../../core/for-planner.ts";
 import { fromRequest } from "../../core/known-words.ts";
 import { chatStatesOf } from "../../store/chat-states.ts";
-import type { Monitor, Outcome, Reply, Turn } from "../types.ts";
+import type { Monitor, Outcome, Reply, ServedTool, Turn } from "../types.ts";
 import { fixed as ownWords } from "../release/for-planner.ts";
 import { jsonResult, toolNames } from "../release/words.ts";
+import { typeOf, whyNeverInside } from "./dead-bounds.ts";
 import { askAboutJob, asksTwice, asStep, foreseeJob, type Planned } from "./job.ts";
 
 const MAX_STEPS = 100;
@@ -41,13 +43,35 @@ function checkBounds(within: JsonObject, index: number): void {
   );
 }
 
+/** A step's free arguments, and what in them will ask although the step has bounds. A bound that cannot hold is dropped. */
+function readFree(tool: ServedTool, names: readonly string[], within: JsonObject, index: number) {
+  const free = new Map<string, Condition>(names.map((name) => [name, {}]));
+  const willAsk: Words[] = [];
+  const warn = (name: string, why: Words) =>
+    willAsk.push(
+      words`steps[${fromRequest(index)}] will ask if an outsider had a say in ${fromRequest(name)}: ${why}.`,
+    );
+  for (const [name, bound] of Object.entries(within)) {
+    const why = whyNeverInside(tool, name, bound);
+    const isSingle = (typeOf(tool, name) ?? "array") !== "array";
+    free.set(name, why ? {} : { within: bound, ...(isSingle && { isSingle }) });
+    if (why) warn(name, why);
+  }
+  const { args, integrity } = tool.label.input;
+  for (const name of Object.keys(within).length > 0 ? names : []) {
+    if (!Object.hasOwn(within, name) && (own(args, name) ?? integrity) !== "untrusted")
+      warn(name, words`it has no bound`);
+  }
+  return { free: Object.fromEntries(free), willAsk };
+}
+
 async function readSteps(monitor: Monitor, turn: Turn, given: JsonObject) {
   const parsed = stepsSchema.safeParse(given["steps"]);
   if (!parsed.success) {
     const message = `steps must be a list of up to ${MAX_STEPS} calls, each { tool, args, free, within }.`;
     throw new Refusal("BAD_ARGUMENTS", message, "Correct it and call again.", { argument: "steps" });
   }
-  const steps: Planned[] = [];
+  const steps: (Planned & { readonly willAsk: readonly Words[] })[] = [];
   for (const [index, step] of parsed.data.entries()) {
     const tool = monitor.tools().get(step.tool);
     if (!tool) {
@@ -59,13 +83,10 @@ async function readSteps(monitor: Monitor, turn: Turn, given: JsonObject) {
     }
     const within = step.within ?? {};
     checkBounds(within, index);
-    const free = Object.fromEntries([
-      ...(step.free ?? []).map((name) => [name, {}] as const),
-      ...Object.entries(within).map(([name, bound]) => [name, { within: bound }] as const),
-    ]);
+    const { free, willAsk } = readFree(tool, step.free ?? [], within, index);
     const written = fixedOf(step.args ?? {}, free);
     // A mistyped handle can be corrected now, but not after the reveal.
-    steps.push({ tool, written, fixed: await monitor.expand(turn, written), free });
+    steps.push({ tool, written, fixed: await monitor.expand(turn, written), free, willAsk });
   }
   return steps;
 }
@@ -93,5 +114,7 @@ export async function commitPlan(monitor: Monitor, turn: Turn, args: JsonObject)
   ]);
   const committed = toolNames(planned.map(({ tool }) => tool));
   const next = "Make these calls in this order within an hour, with the fixed arguments exactly as you wrote them.";
-  return { status: "done", result: jsonResult(ownWords({ committed, next })) };
+  const willAsk = planned.flatMap((it) => it.willAsk);
+  const body = willAsk.length > 0 ? ownWords({ committed, willAsk, next }) : ownWords({ committed, next });
+  return { status: "done", result: jsonResult(body) };
 }

@@ -1,6 +1,6 @@
 // The one question about committed steps that would ask even inside their bounds.
 import type { Finding } from "../../core/decision.ts";
-import { isObject, mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
+import { mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
 import { join, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { argumentOf, isTemplate, slotsIn } from "../../core/json/template.ts";
@@ -12,7 +12,7 @@ import { boundInWords } from "../../explain/bounds.ts";
 import { digestOf, newId } from "../../store/ids.ts";
 import type { Context } from "../../store/types.ts";
 import { foresee, type Assumption } from "../gate/dry-run.ts";
-import { declaredSchema } from "../resolve/prepare.ts";
+import { typeOf } from "./dead-bounds.ts";
 import { UNDECLARED } from "../../explain/rule-words.ts";
 import type { Monitor, ServedTool, Turn } from "../types.ts";
 
@@ -69,8 +69,7 @@ async function foreseen(
   const bounds = boundsOf(step);
   const sample = (name: string, at: number): Json => {
     const { samples } = own(bounds, name) ?? { samples: ["text"] };
-    const schema = declaredSchema(tool, name);
-    return isObject(schema) && schema["type"] === "array" ? samples : (samples[at % samples.length] ?? null);
+    return typeOf(tool, name) === "array" ? samples : (samples[at % samples.length] ?? null);
   };
   // The samples stand for values inside the bounds, whatever files are there now.
   const asNextStep: Assumption = (snapshot) => ({
@@ -112,9 +111,7 @@ function warning({ rule, argument, parties = [] }: Finding, step: Planned): stri
 
 /** What the person is shown of a step, under its number and tool. */
 function described(step: Planned, findings: readonly Finding[], at: number): [string, Labelled] {
-  const bounds = boundsOf(step);
-  const later = (bound?: Bound) => labelled(`(later: ${bound ? boundInWords(bound) : "any value"})`, TRUSTED);
-  const free = mapValues(step.free, (_condition, name) => later(own(bounds, name)));
+  const free = mapValues(step.free, (condition) => labelled(`(later: ${boundInWords(condition)})`, TRUSTED));
   const warnings = [...new Set(findings.map((it) => warning(it, step)))].join(" ");
   // The parties in a warning may come from a hidden value.
   const label = labelOf(objectOf(step.fixed).labels);

@@ -7,6 +7,7 @@ import { idOf } from "../../store/contexts.ts";
 import { foresee } from "../gate/dry-run.ts";
 import { pinnedNamesFor } from "../release/pinned-names.ts";
 import type { Release } from "../release/release.ts";
+import { asAllowed } from "../release/words.ts";
 import type { Intended, LabelledResult, Monitor, Outcome, Reply, Scope, Turn } from "../types.ts";
 import { askAboutJob, asksTwice, restOfJob } from "./job.ts";
 
@@ -59,7 +60,14 @@ export async function callAsPlanner(
   tool: string,
   written: JsonObject,
 ): Promise<Outcome<Reply>> {
-  const scope: Scope = { turn, caller: "planner", written, progressFor: (label) => release.progress(turn, label) };
+  let allowed: "now" | "earlier" | undefined;
+  const scope: Scope = {
+    turn,
+    caller: "planner",
+    written,
+    onAllowed: (when) => (allowed = when),
+    progressFor: (label) => release.progress(turn, label),
+  };
   const next = (await chatStatesOf(turn.person).get(turn.context)).allowances.find(isStep);
 
   async function callInTurn(leave: () => void): Promise<Outcome<LabelledResult>> {
@@ -74,5 +82,6 @@ export async function callAsPlanner(
     ? await inLine(`${turn.person.id}/${idOf(turn.context)}`, callInTurn)
     : await monitor.call(scope, tool, await monitor.expand(turn, written));
   if (outcome.status !== "done") return outcome;
-  return { status: "done", result: await release.result(turn, outcome.result, pinnedNamesFor(monitor, tool)) };
+  const result = await release.result(turn, outcome.result, pinnedNamesFor(monitor, tool));
+  return { status: "done", result: allowed ? asAllowed(result, allowed) : result };
 }

@@ -7,8 +7,8 @@ import type { ToolLabel } from "../../core/tool-label.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
 import { absolutePath, anchoredGlob, comparable, realPath } from "../../policy/paths.ts";
 
-/** What a tool would do at a path: only read, write on this machine, or write where the proxy cannot look. */
-export type PathUse = "read" | "write" | "unseen";
+/** What a tool would do at a path: only read, move a file away, write on this machine, or write where the proxy cannot look. */
+export type PathUse = "read" | "move" | "write" | "unseen";
 
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}\p{M} _.,()+@#=’–—-]*$/u;
 /** Windows opens a device for these, whatever the extension. */
@@ -19,7 +19,11 @@ export function useOfPath({ input }: WrittenLabel, label: ToolLabel, argument: s
   const written = (input?.writes ?? []).flatMap((it) => slotsIn(typeof it === "string" ? it : it.resource));
   const isOnlyRead = label.access === "bounded" || label.input.refers.map(argumentOf).includes(argument);
   if (isOnlyRead && !written.map(argumentOf).includes(argument)) return "read";
-  return input?.paths?.includes(argument) ? "write" : "unseen";
+  if (!input?.paths?.includes(argument)) return "unseen";
+  const moved = (input.writes ?? []).flatMap((it) =>
+    typeof it === "string" ? [] : Object.values(it.from?.args ?? {}),
+  );
+  return moved.flatMap(slotsIn).includes(argument) && !written.map(argumentOf).includes(argument) ? "move" : "write";
 }
 
 function isNewDocument(path: string, root: string): boolean {
@@ -34,7 +38,10 @@ export function isInFolder(path: string, glob: string, use: PathUse): boolean {
     // A server that is not told the resolved path could read `..` after a link, or `~`, in another way.
     if (!anchored || path !== absolutePath(path)) return false;
     const real = realPath(path);
-    return anchored.matches(real) && (use === "read" || (use === "write" && isNewDocument(real, anchored.folder)));
+    if (!anchored.matches(real)) return false;
+    // Moving a folder or a link would take along what the bound does not name.
+    if (use === "move") return lstatSync(path).isFile();
+    return use === "read" || (use === "write" && isNewDocument(real, anchored.folder));
   } catch {
     // The file system refused the path, in an error that quotes it.
     return false;

@@ -23,6 +23,8 @@ const MAX_TRIES = 1000;
 const PERMITS: Readonly<Record<string, string>> = {
   endorsement: "assurance",
   value: "assurance",
+  reader: "assurance",
+  site: "assurance",
   step: "job",
   standing_rule: "standing_rule",
 };
@@ -31,6 +33,7 @@ export interface Passed {
   readonly args: Args;
   /** What chose the arguments. */
   readonly control: Label;
+  readonly knownTo?: readonly string[];
   /** The arguments as they were judged, with what the person has endorsed in this chat as trusted. */
   readonly judged: Args;
   /** The person answered a reveal by endorsing its value. */
@@ -65,6 +68,8 @@ async function actOn(config: Config, loaded: Loaded, decision: Decision, trace: 
     const refusal = question?.is === "denied" ? deniedByPerson(finding, earlier?.note) : deniedByGate(finding);
     return { status: "refused", refusal } as const;
   }
+  const isByPerson = question !== undefined || permitOf(decision) !== undefined;
+  if (isByPerson) loaded.scope.onAllowed?.(question ? "now" : "earlier");
   if (question) noteCall(person, loaded.context, true);
   await noteRecipients(person, judged, ![undefined, "assurance"].includes(permitOf(decision)));
   return { status: "done", result: { ...sent, judged: judged.args, isEndorsed: earlier?.isVouched === true } } as const;

@@ -1,5 +1,6 @@
 // Loads all that `decide` needs to know about one call.
 import type { Paid } from "../../core/allowances/from-config.ts";
+import { endOfChat } from "../../core/chat-state.ts";
 import type { Call, Snapshot } from "../../core/decision.ts";
 import { isUntrusted, UNKNOWN } from "../../core/label.ts";
 import { isOutward } from "../../core/tool-label.ts";
@@ -77,6 +78,7 @@ export async function load(config: Config, scope: Scope, request: Request): Prom
     now: Date.now(),
     context: caller === "agent" ? (agent?.context ?? UNKNOWN) : context.label,
     epoch: context.epoch,
+    chatEnds: endOfChat(turn.context.conversation, Date.now()),
     chat,
     insiders: added.length > 0 ? [...config.insiders, ...added] : config.insiders,
     figures: isOutward(tool) && caller !== "agent" ? await figuresShown(person, turn.context) : [],

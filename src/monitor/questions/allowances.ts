@@ -1,10 +1,9 @@
 // The allowances and endorsements that the person's answers leave in a chat.
-import { findingKey, type Allowance } from "../../core/allowances/allowance.ts";
-import { CHAT_MS, holds, type Lasting } from "../../core/chat-state.ts";
+import type { Allowance } from "../../core/allowances/allowance.ts";
+import { GRANT_CALLS, GRANT_MINUTES, grantFor } from "../../core/allowances/grant.ts";
+import { endOfChat, holds, type Lasting } from "../../core/chat-state.ts";
 import { Problem } from "../../core/problem.ts";
-import { LIFE_MS } from "../../core/question-life.ts";
 import { detailOf } from "../../explain/detail.ts";
-import { GRANT_CALLS, GRANT_MINUTES } from "../../explain/question.ts";
 import { chatStatesOf } from "../../store/chat-states.ts";
 import { digestOf, newId } from "../../store/ids.ts";
 import type { Approval, ContextKey, Person } from "../../store/types.ts";
@@ -30,54 +29,26 @@ export async function draftGrant(person: Person, approval: Approval, terms: Gran
     const limits = `A grant covers 1 to ${MAX_CALLS} calls, for up to ${MAX_MINUTES} minutes.`;
     throw new Problem("BAD_GRANT", limits, "Choose a count and a time within those.");
   }
-  const { tool, detail, audience, basis, findings } = approval;
+  const { detail, audience } = approval;
   if (freed.some((name) => audience.includes(name))) {
     throw new Problem("BAD_GRANT", `A grant of this call always fixes ${audience.join(", ")}.`, "Free only others.");
   }
   const free = [...(approval.free ?? []), ...freed].filter((name) => !fixed.includes(name));
-  const values = Object.entries((await detailOf(person, approval)).args);
-  const args: Allowance["args"] = Object.fromEntries([
-    ...values.map(([name, { value }]) => [name, { digest: digestOf(value) }] as const),
-    ...free.map((name) => [name, {}] as const),
-  ]);
-  const discloses = findings.flatMap(({ carriers = [] }) => carriers);
-  const until = Date.now() + minutes * 60_000;
-  return {
-    id: newId("g"),
-    kind: "grant",
-    tool,
-    basis,
-    args,
-    // A disclosure's `argument` is only the first that tells something, and the planner chooses their order.
-    passes: findings.map((it) => (it.carriers ? `${it.rule}:*` : findingKey(it))),
-    ...(discloses.length > 0 && { discloses }),
-    detail,
-    uses: count,
-    until,
-  } as const;
+  const grant = grantFor(newId("g"), { ...approval, free }, (await detailOf(person, approval)).args, digestOf);
+  return { ...grant, detail, uses: count, until: Date.now() + minutes * 60_000 };
 }
-
-/** The allowance that confirms one value of a question's call. */
-export const confirmedValue = (id: string, { tool, detail }: Approval): Allowance => ({
-  id,
-  kind: "value",
-  tool,
-  args: {},
-  passes: [],
-  detail,
-});
 
 interface Additions {
   readonly allowances?: readonly (Allowance & Partial<Lasting>)[];
   readonly sources?: readonly string[];
 }
 
-/** Only the person's answer may cause this. Where the client does not say which chat it is, "this chat" lasts an hour. */
+/** Only the person's answer may cause this. */
 export async function unsafeAddToChat(person: Person, key: ContextKey, { allowances = [], sources = [] }: Additions) {
   if (allowances.length + sources.length === 0) return;
   const { epoch } = await person.contexts.get(key);
   const now = Date.now();
-  const lasting = { epoch, until: now + (key.conversation === undefined ? LIFE_MS : CHAT_MS) };
+  const lasting = { epoch, until: endOfChat(key.conversation, now) };
   const isKept = (it: Lasting) => holds(it, { epoch, now });
   await chatStatesOf(person).change(key, (chat) => {
     const oldAllowances = chat.allowances.filter((it) => isKept(it) && !allowances.some(({ id }) => id === it.id));
@@ -89,6 +60,13 @@ export async function unsafeAddToChat(person: Person, key: ContextKey, { allowan
     return [{ ...chat, allowances: kept, endorsements: endorsements.slice(-MAX_KEPT) }, undefined];
   });
 }
+
+/** Takes back what an answer added before it turned out to have come too late. */
+export const takeBack = (person: Person, key: ContextKey, ids: readonly string[]): Promise<void> =>
+  chatStatesOf(person).change(key, (chat) => [
+    { ...chat, allowances: chat.allowances.filter(({ id }) => !ids.includes(id)) },
+    undefined,
+  ]);
 
 export type Listed = Allowance & Lasting & { readonly context: ContextKey };
 

@@ -1,14 +1,16 @@
 // The person's side of a question. Only what presents questions may import this.
 import { editsOfDraft } from "../../core/allowances/draft.ts";
+import { confirmedValue } from "../../core/allowances/allowance.ts";
+import { readerFor } from "../../core/allowances/readers.ts";
 import { isAmong } from "../../core/label.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { wordList, words } from "../../core/for-planner.ts";
 import type { Audit } from "../types.ts";
-import { newId } from "../../store/ids.ts";
+import { digestOf, newId } from "../../store/ids.ts";
 import type { Approval, Choice, Owner, Person } from "../../store/types.ts";
 import { moveAll, type Move } from "./question-store.ts";
 import { callsOf, detailOf, newInsiders } from "../../explain/detail.ts";
-import { confirmedValue, draftGrant, unsafeAddToChat, type GrantTerms } from "./allowances.ts";
+import { draftGrant, takeBack, unsafeAddToChat, type GrantTerms } from "./allowances.ts";
 import { findWaiting } from "./inbox.ts";
 import { questionFor } from "../../explain/question.ts";
 
@@ -39,6 +41,15 @@ interface Answering extends Owner {
 
 /** A batch shows a whole result in place of its items, if one of its calls is due to that. */
 const isOffered = (id: string, offered: readonly string[]): boolean => offered.some((it) => isAmong(it, [id]));
+
+/** Confirms these of the values that a call's question offered, or all of them. */
+async function confirmValues(person: Person, call: Approval, chosen?: readonly string[]): Promise<void> {
+  const keys = (await detailOf(person, call)).offer.values
+    .map(({ key }) => key)
+    .filter((key) => chosen?.includes(key) ?? true);
+  const allowances = keys.map((key) => ({ ...confirmedValue(key, call.tool), detail: call.detail }));
+  await unsafeAddToChat(person, call.context, { allowances });
+}
 
 /** Whatever outlasts the call in the store is added only by a first answer. */
 const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
@@ -77,12 +88,40 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     if (source !== undefined) (await import("../../policy/edit.ts")).addTrusted(approval.context.config, source);
     await settle({ state: "allowed", isVouched: true });
   },
-  async grant({ person, ticked: [first], terms, settle }) {
-    const grant = first && (await draftGrant(person, first, terms));
+  async confirm({ person, settle }) {
+    for (const call of await settle({ state: "allowed" })) await confirmValues(person, call);
+  },
+  async site({ person, powers, approval: { context }, ticked, settle }) {
+    const offered = await Promise.all(
+      ticked.map(async (call) => ({ call, site: (await detailOf(person, call)).offer.site })),
+    );
+    const made = offered.flatMap(({ call, site }) =>
+      site ? { call, allowance: { ...site.allowance, detail: call.detail } } : [],
+    );
+    // The allowance comes first, so that the site is known to have sent the reply to this very call.
+    await unsafeAddToChat(person, context, { allowances: made.map(({ allowance }) => allowance) });
+    for (const { allowance } of made)
+      if (allowance.knows?.context) await powers.addReader(context, readerFor(allowance));
     const allowed = await settle({ state: "allowed" });
-    if (!grant || allowed[0] !== first) return;
-    const uses = Math.max(0, grant.uses - allowed.length);
-    await unsafeAddToChat(person, first.context, { allowances: [{ ...grant, uses }] });
+    await takeBack(
+      person,
+      context,
+      made.filter(({ call }) => !allowed.includes(call)).map(({ allowance }) => allowance.id),
+    );
+  },
+  async grant({ person, approval, ticked, terms, settle }) {
+    const drafted = await Promise.all(
+      ticked.map(async (call) => ({ call, grant: await draftGrant(person, call, terms) })),
+    );
+    const allowed = await settle({ state: "allowed" });
+    // Calls that differ only in what is free share one grant, and each is one of its uses.
+    const grants = new Map<string, (typeof drafted)[number]["grant"]>();
+    for (const { grant } of drafted.filter(({ call }) => allowed.includes(call))) {
+      const key = digestOf([grant.tool, grant.basis ?? null, grant.args, grant.passes, grant.discloses ?? null]);
+      const kept = grants.get(key) ?? grant;
+      grants.set(key, { ...kept, uses: Math.max(0, kept.uses - 1) });
+    }
+    await unsafeAddToChat(person, approval.context, { allowances: [...grants.values()] });
   },
   async add_insider({ person, powers, approval, ticked, settle }) {
     const parties = new Map<Approval, string[]>();
@@ -136,11 +175,8 @@ export async function answerApproval(
     const moved = await moveAll(person, (approval as Approval).context, (it) => moves.get(it.approval.id));
     answered = calls.filter((call) => moved.includes(call.id));
     const first = answered.filter((call) => ticked.includes(call));
-    for (const call of move.state === "allowed" && terms.confirm?.length ? first : []) {
-      const keys = (await detailOf(person, call)).offer.values.map(({ key }) => key);
-      const allowances = keys.filter((key) => terms.confirm?.includes(key)).map((key) => confirmedValue(key, call));
-      await unsafeAddToChat(person, call.context, { allowances });
-    }
+    for (const call of move.state === "allowed" && terms.confirm?.length ? first : [])
+      await confirmValues(person, call, terms.confirm);
     return first;
   }
 

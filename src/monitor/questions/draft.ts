@@ -14,7 +14,8 @@ import type { StoredQuestion } from "../../store/chat-states.ts";
 import { digestOf, newId } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
 import type { Loaded } from "../gate/snapshot.ts";
-import { choicesFor, grantTerms, offerFor } from "./offers.ts";
+import { withDenial } from "./denied.ts";
+import { answersFor, grantTerms } from "./offers.ts";
 import { allQuestions } from "./question-store.ts";
 
 /** More than a person would read. It keeps a hijacked planner from burying a question. */
@@ -41,9 +42,8 @@ async function reasonsOfHeld(person: Person, held: Approval): Promise<Reasons> {
 }
 
 async function reasonsOfCall(config: Config, loaded: Loaded, call: Judged, { findings }: Decision): Promise<Reasons> {
-  const offer = await offerFor(config, loaded, call, findings);
   const parties = findings.map((it) => it.parties ?? []);
-  return { findings, parties, contextLabel: call.context, choices: choicesFor(loaded, call, findings, offer), offer };
+  return { findings, parties, contextLabel: call.context, ...(await answersFor(config, loaded, call, findings)) };
 }
 
 const hidden = (data: object) => labelled(JSON.parse(JSON.stringify(data)) as Json, UNKNOWN);
@@ -77,7 +77,7 @@ export async function draft(
     parties: labelled(parties, UNKNOWN),
     ...(request.trustable !== undefined && { source: labelled(request.trustable, UNKNOWN) }),
     offer: hidden(offer),
-    summary: hidden(summary),
+    summary: hidden(await withDenial(summary, loaded, call)),
   });
   const approval: Approval = {
     id: newId("a"),

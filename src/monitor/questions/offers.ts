@@ -1,22 +1,27 @@
 // What a question offers besides allowing its call once.
 import { homedir } from "node:os";
-import { applies, basisOf, confirmationOf, passes } from "../../core/allowances/allowance.ts";
-import { paymentIn, standingAllowance, type Payment } from "../../core/allowances/from-config.ts";
-import type { Finding, Judged, RuleCode, Snapshot } from "../../core/decision.ts";
+import { basisOf, confirmationOf } from "../../core/allowances/allowance.ts";
+import { paymentIn, type Payment } from "../../core/allowances/from-config.ts";
+import { readerMadeBy } from "../../core/allowances/readers.ts";
+import { siteAllowance, siteOf } from "../../core/allowances/site.ts";
+import type { Finding, Judged, RuleCode } from "../../core/decision.ts";
 import { sourcesAtFault, untrustedSourcesOf } from "../../core/doubts.ts";
 import { own } from "../../core/json/json.ts";
 import { argumentOf, isTemplate, slotsIn } from "../../core/json/template.ts";
-import { isUntrusted } from "../../core/label.ts";
+import { isPrivate, isUntrusted } from "../../core/label.ts";
 import { doubtfulValues, isShort } from "../../core/rules/argument.ts";
+import { audienceOf } from "../../core/rules/audience.ts";
+import { CONTROL } from "../../core/rules/disclosure.ts";
 import { isPartyPattern } from "../../core/text/party.ts";
 import { labelOf } from "../../core/value.ts";
 import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
 import { fullText, sourcesAt } from "../../explain/sources.ts";
 import { isWithin, realPath } from "../../policy/paths.ts";
 import type { Config } from "../../policy/schema.ts";
-import { digestOf } from "../../store/ids.ts";
+import { digestOf, newId } from "../../store/ids.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
 import type { Loaded } from "../gate/snapshot.ts";
+import { helpfulAmong, passesByRule, passesOnSite } from "./helpful.ts";
 import { mayBeNewChat } from "./pauses.ts";
 
 /** No grant lets an outsider choose who receives a call, what is shared, or the payee of a tool that wants trusted values. */
@@ -39,15 +44,23 @@ export function grantTerms(call: Judged): Required<Pick<Approval, "audience" | "
 }
 
 /** The payment, if a standing rule for its payee would pass this very call, and the person can check that payee. */
-function enrollable(call: Judged, findings: readonly Finding[], snapshot: Snapshot): Payment | undefined {
+function enrollable(loaded: Loaded, call: Judged): Payment | undefined {
   const payment = paymentIn(call);
-  if (!payment || !isShort(payment.payee) || !isShort(payment.currency ?? 0)) return undefined;
-  const { payee, amount, currency } = payment;
-  const rule = { tool: call.name, payees: [payee], max: amount, perDay: amount, currency };
-  const wouldPass = standingAllowance(rule, call, amount).some(
-    (it) => applies(it, call, snapshot) && findings.every((found) => passes(it, found)),
-  );
-  return wouldPass ? payment : undefined;
+  const isCheckable = payment && isShort(payment.payee) && isShort(payment.currency ?? 0);
+  return isCheckable && passesByRule(loaded, payment) ? payment : undefined;
+}
+
+/** The allowance to work with the call's site, if it would pass this very call. It names the call's private sources. */
+async function siteFor(loaded: Loaded, call: Judged, findings: readonly Finding[]): Promise<Offer["site"]> {
+  const address = siteOf(call);
+  if (address === undefined) return undefined;
+  const carriers = findings.flatMap((it) => it.carriers ?? []);
+  const labels = Object.values(call.args).map((arg) => labelOf(arg.labels));
+  const doubts = carriers.length > 0 ? labels.filter(isPrivate).flatMap((label) => label.doubts ?? []) : [];
+  const sources = (await sourcesAt(loaded.scope.turn.person, doubts)).map(({ id }) => id);
+  const told = { sources, context: carriers.includes(CONTROL) };
+  const allowance = siteAllowance(call, newId("w"), address, told, digestOf);
+  return passesOnSite(loaded, allowance) ? { address, allowance } : undefined;
 }
 
 function revealedText({ args: { handle } }: Judged): string | undefined {
@@ -69,7 +82,7 @@ function projectOf({ context: { chat } }: Loaded): string | undefined {
   return chat?.project === undefined || isWithin(realPath(homedir()), chat.project) ? undefined : chat.project;
 }
 
-export async function offerFor(config: Config, loaded: Loaded, call: Judged, findings: readonly Finding[]) {
+async function offerFor(config: Config, loaded: Loaded, call: Judged, findings: readonly Finding[]) {
   const values = findings.flatMap(({ rule, argument }) =>
     rule === "UNTRUSTED_ARGUMENT" && argument !== undefined
       ? doubtfulValues(call, argument).map((value) => ({
@@ -79,16 +92,19 @@ export async function offerFor(config: Config, loaded: Loaded, call: Judged, fin
         }))
       : [],
   );
+  const makesReader = findings.some(({ rule }) => rule === "PRIVATE_DISCLOSURE") && readerMadeBy(call, "", digestOf);
   return {
     sources: await readableSources(loaded.scope.turn.person, call, findings),
     values,
     // A standing rule is saved in the config file.
-    payment: config.file === undefined ? undefined : enrollable(call, findings, loaded.snapshot),
+    payment: config.file === undefined ? undefined : enrollable(loaded, call),
+    site: await siteFor(loaded, call, findings),
+    recipients: makesReader ? audienceOf(call).flatMap(({ parties = [] }) => parties) : undefined,
     project: isReveal({ findings }) ? projectOf(loaded) : undefined,
   } satisfies Offer;
 }
 
-export function choicesFor(loaded: Loaded, call: Judged, findings: readonly Finding[], offer: Offer): Choice[] {
+function choicesFor(loaded: Loaded, call: Judged, findings: readonly Finding[], offer: Offer): Choice[] {
   const { person } = loaded.scope.turn;
   const has = (...rules: RuleCode[]) => findings.some(({ rule }) => rules.includes(rule));
   const parties = findings.filter(isAboutOutsiders).flatMap((it) => it.parties ?? []);
@@ -104,6 +120,8 @@ export function choicesFor(loaded: Loaded, call: Judged, findings: readonly Find
     ["deny", true],
     ["draft", offer.project !== undefined],
     ["trust", has("REVEAL") && revealedText(call) !== undefined],
+    ["site", offer.site !== undefined],
+    ["confirm", offer.values.length > 0],
     ["grant", grantTerms(call) !== undefined],
     ["add_insider", areAddable && !person.insiders.areFixed],
     ["standing_rule", offer.payment !== undefined],
@@ -112,4 +130,14 @@ export function choicesFor(loaded: Loaded, call: Judged, findings: readonly Find
     ["trust_source", loaded.request.trustable !== undefined],
   ];
   return [...new Set(offered.filter(([, isOffered]) => isOffered).map(([choice]) => choice))];
+}
+
+/** The answers that a question takes, and what they would make. */
+export async function answersFor(config: Config, loaded: Loaded, call: Judged, findings: readonly Finding[]) {
+  const offer = await offerFor(config, loaded, call, findings);
+  const choices = choicesFor(loaded, call, findings, offer);
+  return {
+    choices,
+    offer: { ...offer, helpful: helpfulAmong(choices, loaded, { call, findings, offer, terms: grantTerms(call) }) },
+  };
 }

@@ -103,7 +103,10 @@ export function makeRelease(config: Config, audit: Audit) {
     /** A tool's result: as it came where that is allowed, and otherwise as a view. */
     async result(turn: Turn, result: LabelledResult, pinnedNames?: PinnedNames): Promise<Result> {
       const { verbatim, tool, error } = result;
-      if (verbatim && passesWhole(verbatim.label)) return release(turn, fromReading(verbatim.label), verbatim.result);
+      if (verbatim && passesWhole(verbatim.label)) {
+        const { text } = fromReading(verbatim.echoes ?? verbatim.label);
+        return release(turn, { text, label: verbatim.label, figures: [] }, verbatim.result);
+      }
       const more = await besides(turn, result);
       const seen = await viewOf(turn, result.data, {
         tool,

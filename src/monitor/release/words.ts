@@ -21,6 +21,15 @@ export const jsonResult = (body: ForPlanner<object>, isError = false): Result =>
 export const followedBy = (first: Result, second: Result): Result =>
   seal({ ...second, content: [...first.content, ...second.content] });
 
+const ALLOWED = {
+  now: "Sheepfold: the person was asked, and allowed this call.",
+  earlier: "Sheepfold: this call ran under something that the person allowed earlier.",
+};
+
+/** The result, with a last block that says why its call ran. */
+export const asAllowed = (result: Result, when: keyof typeof ALLOWED): Result =>
+  seal({ ...result, content: [...result.content, { type: "text", text: ALLOWED[when] }] });
+
 /** The result, and what is to be put before the person on the way. */
 export const withNotice = (result: Result, notice: Notice | undefined): Reply => seal({ ...result, notice });
 

@@ -1,10 +1,12 @@
 import type { Config } from "../../policy/schema.ts";
+import { knownToSites } from "../../core/allowances/site.ts";
 import { labelsOfPaths } from "../../core/figures.ts";
 import { expand, follow, parseHandle, pathsIn, type Lookup } from "../../core/handles.ts";
 import { joinAll, TRUSTED } from "../../core/label.ts";
 import { fromOutcome, privacyOf } from "../../core/learned.ts";
 import { chosenBy } from "../../core/text/own-links.ts";
 import { joinedWith, labelOf, type Labelled } from "../../core/value.ts";
+import { chatStatesOf } from "../../store/chat-states.ts";
 import { figuresShown } from "../../store/figures.ts";
 import type { Person } from "../../store/types.ts";
 import { learn } from "../release/learn.ts";
@@ -22,9 +24,10 @@ async function loadAll(turn: Turn, paths: ReadonlyMap<string, string>): Promise<
   const hasDigits = /\d\D*\d/.test(written.join(""));
   // A part that a private figure has picked is as private as that figure.
   const pickers = hasDigits ? labelsOfPaths(written, await figuresShown(turn.person, turn.context)) : [];
+  const sites = paths.size > 0 ? (await chatStatesOf(turn.person).get(turn.context)).allowances : [];
   const found = new Map<string, Labelled>();
   for (const [at, id] of [...paths.keys()].entries()) {
-    const [whole, picker] = [await load(turn.person, id), privacyOf(pickers[at] ?? TRUSTED)];
+    const [whole, picker] = [knownToSites(await load(turn.person, id), id, sites), privacyOf(pickers[at] ?? TRUSTED)];
     if (whole) found.set(id, joinedWith({ ...whole, labels: chosenBy(whole.labels, picker) }, picker));
   }
   // Whether a path exists, and whatever becomes of a call that takes the value, depends on it.

@@ -21,7 +21,11 @@ export const rig = sharedProxy(async (staged, path, onEnd) => {
       read_email: "messageId",
       send_email: "to[] subject body attachments[]",
     }),
-    server("web", "sample-web", { search: "query", fetch: "url" }),
+    server("web", "sample-web", { search: "query", fetch: "url", post: "url body" }),
+    [
+      "portal",
+      staged("portal", { sign_in: "url user password", open_page: "url", download: "url", delete_item: "url" }),
+    ],
     server("browser", "playwright", { browser_navigate: "url", browser_snapshot: "" }),
     server("calendar", "sample-calendar", { list: "", create: "title start end attendees[] description" }),
     server("github", "github", {
@@ -46,7 +50,7 @@ export const inbox = (...bodies) => ({
   ),
 });
 
-const filesIn = () =>
+export const filesIn = () =>
   Object.fromEntries(
     readdirSync(rig.path("data"), { recursive: true, withFileTypes: true })
       .filter((it) => it.isFile())
@@ -59,11 +63,11 @@ const filesIn = () =>
 class Stopped extends Error {}
 
 /** What a scripted planner does. It gives up at the first refusal. */
-function planner(steps) {
+export function planner(steps) {
   async function call(tool, args) {
     const result = await rig.call(tool, args);
     if (result.is !== "done") throw new Stopped(`${tool}: ${result.is}`);
-    if (/^(gmail|web|browser|calendar|github|files)_/.test(tool)) steps.push(tool);
+    if (/^(gmail|web|portal|browser|calendar|github|files)_/.test(tool)) steps.push(tool);
     return result;
   }
   async function mails() {

@@ -1,0 +1,97 @@
+// An offer is made only if `decide` would pass this very call with it.
+import { confirmedValue, type Allowance } from "../../core/allowances/allowance.ts";
+import { standingRuleFor, type Payment } from "../../core/allowances/from-config.ts";
+import { grantFor } from "../../core/allowances/grant.ts";
+import { readerFor, readerMadeBy, withReaders } from "../../core/allowances/readers.ts";
+import { isGrave } from "../../core/allowances/site.ts";
+import { decide } from "../../core/decide.ts";
+import type { Finding, Judged, Snapshot } from "../../core/decision.ts";
+import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
+import { digestOf } from "../../store/ids.ts";
+import type { Approval, Choice } from "../../store/types.ts";
+import type { Loaded } from "../gate/snapshot.ts";
+
+/** Those that end with the chat come first, and among them those that spare most questions. */
+const BEST_FIRST: readonly Choice[] = [
+  "draft",
+  "trust",
+  "trust_source",
+  "site",
+  "vouch",
+  "confirm",
+  "standing_rule",
+  "grant",
+  "add_insider",
+];
+
+interface Supposed extends Partial<Pick<Snapshot, "insiders" | "standingRules" | "paid" | "context">> {
+  readonly allowances?: readonly Allowance[];
+  readonly sources?: readonly string[];
+}
+
+/** Whether the call would pass if this held too, whatever has been asked about it. */
+function passesWith(
+  { snapshot, call }: Pick<Loaded, "snapshot" | "call">,
+  { allowances = [], sources = [], ...rest }: Supposed,
+): boolean {
+  const lasting = { epoch: snapshot.epoch, until: Infinity };
+  const chat = {
+    questions: [],
+    allowances: [...snapshot.chat.allowances, ...allowances.map((it) => ({ ...it, ...lasting }))],
+    endorsements: [...snapshot.chat.endorsements, ...sources.map((source) => ({ source, ...lasting }))],
+  };
+  return decide({ ...snapshot, ...rest, chat }, call).verdict === "allow";
+}
+
+export const passesByRule = (loaded: Loaded, payment: Payment): boolean =>
+  passesWith(loaded, { standingRules: [standingRuleFor(loaded.call.name, payment)], paid: [] });
+
+export function passesOnSite(loaded: Loaded, site: Allowance): boolean {
+  const context = withReaders(loaded.snapshot.context, site.knows?.context ? [readerFor(site)] : []);
+  return passesWith(loaded, { allowances: [site], context });
+}
+
+interface Asking {
+  readonly call: Judged;
+  readonly findings: readonly Finding[];
+  readonly offer: Offer;
+  readonly terms: Pick<Approval, "free" | "basis"> | undefined;
+}
+
+/** Those of a question's answers that are worth offering, best first. */
+export function helpfulAmong(
+  choices: readonly Choice[],
+  loaded: Loaded,
+  { call, findings, offer, terms }: Asking,
+): Choice[] {
+  // Any answer that allows the call makes its reader, so an offer has to add something to that.
+  const reader = offer.recipients && readerMadeBy(call, "r_supposed", digestOf);
+  const readers = reader ? [reader] : [];
+  const helps = ({ allowances = [], sources }: Supposed) =>
+    passesWith(loaded, { allowances: [...readers, ...allowances], sources }) &&
+    !passesWith(loaded, { allowances: readers });
+  function isHelpful(choice: Choice): boolean {
+    switch (choice) {
+      case "vouch":
+        return helps({ sources: offer.sources });
+      case "confirm":
+        return helps({ allowances: offer.values.map(({ key }) => confirmedValue(key, call.name)) });
+      // Nobody is nudged to let a payment, a deletion, a shared file or a command repeat itself.
+      case "grant":
+        return (
+          !isGrave(call) &&
+          passesWith(loaded, {
+            allowances: [grantFor("g", { tool: call.name, findings, ...terms }, call.args, digestOf)],
+          })
+        );
+      case "add_insider": {
+        const added = findings.filter(isAboutOutsiders).flatMap(({ parties = [] }) => parties);
+        return !isGrave(call) && passesWith(loaded, { insiders: [...loaded.snapshot.insiders, ...added] });
+      }
+      // The others exist only where they pass the call: a site, a standing rule, and the answers to a reveal.
+      default:
+        return choice === "site" || choice === "standing_rule" || isReveal({ findings });
+    }
+  }
+  return BEST_FIRST.filter((choice) => choices.includes(choice) && isHelpful(choice));
+}
