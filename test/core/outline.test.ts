@@ -16,9 +16,13 @@ const { json } = fc.letrec((tie) => ({
 }));
 
 const viewOf = (value, { at, hidePrivate = false } = {}) =>
-  view({ items: 100, hidePrivate }, { id: "h_x", item: labelled(value, UNKNOWN), at, isFromServer: true, pinnedNames: new Set() });
+  view(
+    { items: 100, hidePrivate },
+    { id: "h_x", item: labelled(value, UNKNOWN), at, isFromServer: true, pinnedNames: new Set() },
+  );
 
-const keysIn = (value) => (typeof value === "object" && value ? Object.entries(value).flatMap(([key, it]) => [key, ...keysIn(it)]) : []);
+const keysIn = (value) =>
+  typeof value === "object" && value ? Object.entries(value).flatMap(([key, it]) => [key, ...keysIn(it)]) : [];
 const depthOf = (value) => (typeof value === "object" ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0);
 
 test("a shape or a closer look shows no text, unknown key or long number, and counts as a private pick", () =>

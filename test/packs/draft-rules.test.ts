@@ -11,20 +11,23 @@ const HARMLESS = { readOnlyHint: true, openWorldHint: false, destructiveHint: fa
 const tool = (name, properties = {}, more = {}) => ({ name, inputSchema: { type: "object", properties }, ...more });
 const local = (definition) => drafted("it", [definition], { local: true })[definition.name];
 
-test.for(Object.entries(shippedPacks()))("by names alone, no tool of %s is drafted as less than its pack says", ([, pack]) => {
-  const definitions = Object.entries(pack.arguments).map(([name, args]) =>
-    tool(name, Object.fromEntries(args.map((it) => [it, TEXT]))),
-  );
-  const labels = serverLabelsSchema.parse(drafted("it", definitions));
-  const isLess = (name) => {
-    const [packed, draft] = [pack.tools[name], labels[name]].map((it) => withDefaults(it));
-    const isOutward = (it) => it.input.confidentiality === "public";
-    return (packed.access === "privileged" && draft.access === "bounded") || (isOutward(packed) && !isOutward(draft));
-  };
-  const names = Object.keys(labels);
-  expect(names.filter(isLess)).toEqual([]);
-  expect(names.flatMap((name) => faultsIn(labels[name], pack.arguments[name], names))).toEqual([]);
-});
+test.for(Object.entries(shippedPacks()))(
+  "by names alone, no tool of %s is drafted as less than its pack says",
+  ([, pack]) => {
+    const definitions = Object.entries(pack.arguments).map(([name, args]) =>
+      tool(name, Object.fromEntries(args.map((it) => [it, TEXT]))),
+    );
+    const labels = serverLabelsSchema.parse(drafted("it", definitions));
+    const isLess = (name) => {
+      const [packed, draft] = [pack.tools[name], labels[name]].map((it) => withDefaults(it));
+      const isOutward = (it) => it.input.confidentiality === "public";
+      return (packed.access === "privileged" && draft.access === "bounded") || (isOutward(packed) && !isOutward(draft));
+    };
+    const names = Object.keys(labels);
+    expect(names.filter(isLess)).toEqual([]);
+    expect(names.flatMap((name) => faultsIn(labels[name], pack.arguments[name], names))).toEqual([]);
+  },
+);
 
 test("no rule names a server that has a pack", () => {
   const folder = "src/setup/packs/draft";
@@ -42,7 +45,10 @@ test.for([
   ["create_event", { guests: { type: "array", items: { properties: { email: TEXT } } } }, ["guests[*].email"]],
   ["update_note", { options: { properties: { webhookUrl: TEXT } } }, ["options.webhookUrl"]],
 ])("%s with %j stays outward whatever its hints say", ([name, properties, audience]) => {
-  expect(local(tool(name, properties, { annotations: HARMLESS })).input).toMatchObject({ confidentiality: "public", audience });
+  expect(local(tool(name, properties, { annotations: HARMLESS })).input).toMatchObject({
+    confidentiality: "public",
+    audience,
+  });
 });
 
 test.for([

@@ -14,16 +14,20 @@ const PACKS = shippedPacks();
 const pinned = (names, mark) => names.map((name) => PACKS[name].server + mark + PACKS[name].version);
 
 /** Installs packs' servers once into a folder, and gives a function that makes an entry of `mcpServers`. */
-export async function installer(name, { npm = [], pypi = [], also = [] }) {
+export async function installer(name, { npm = [], pypi = [], also = [], alsoNpm = [] }) {
   const folder = resolve(".cache", name);
   const run = (command, ...args) => promisify(execFile)(command, args, { cwd: folder });
   mkdirSync(folder, { recursive: true });
   const release = await lockfile.lock(folder, { stale: 900_000, retries: { retries: 900, maxTimeout: 1000 } });
   try {
-    const [stamp, wanted] = [join(folder, "versions"), [...pinned([...pypi, ...npm], " "), ...also].join("\n")];
+    const [stamp, wanted] = [
+      join(folder, "versions"),
+      [...pinned([...pypi, ...npm], " "), ...also, ...alsoNpm].join("\n"),
+    ];
     if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
-      if (npm.length > 0)
-        await run("npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", ...pinned(npm, "@"));
+      const packages = [...pinned(npm, "@"), ...alsoNpm];
+      if (packages.length > 0)
+        await run("npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", ...packages);
       await run("python3", "-m", "venv", "py");
       await run(join(folder, "py/bin/pip"), "install", "-q", "--no-compile", ...pinned(pypi, "=="), ...also);
       writeFileSync(stamp, wanted);
@@ -97,3 +101,25 @@ export function redirected(entry, { url }) {
     };`;
   return { ...entry, args: ["--import", `data:text/javascript,${encodeURIComponent(code)}`, ...entry.args] };
 }
+
+export function googleKeys(place) {
+  const installedApp = { client_id: "none", client_secret: "none", redirect_uris: ["http://localhost"] };
+  return place.write("keys.json", JSON.stringify({ installed: installedApp }));
+}
+
+export const slack = () => installed("slack", [], { SLACK_BOT_TOKEN: "none", SLACK_TEAM_ID: "T0" });
+export const brave = () => installed("brave-search", [], { BRAVE_API_KEY: "none" });
+
+/** By pack, an entry of `mcpServers` that is good for listing its tools. */
+export const SERVERS = {
+  git: () => installed("git"),
+  fetch: () => installed("fetch"),
+  time: () => installed("time"),
+  slack,
+  "brave-search": brave,
+  playwright: browser,
+  notion: () => installed("notion"),
+  postgres: (place) => installed("postgres", [`postgresql:///none?host=${place.path()}`]),
+  gmail: (place) => installed("gmail", [], { GMAIL_OAUTH_PATH: googleKeys(place) }),
+  "google-calendar": (place) => installed("google-calendar", [], { GOOGLE_OAUTH_CREDENTIALS: googleKeys(place) }),
+};

@@ -16,13 +16,27 @@ const NOTES = {
   fetch_page: "url",
   delete_note: "path",
 };
-const TRACKER = { list_tickets: "", get_ticket: "id", close_ticket: "ticket_id reason", delete_ticket: "id", open_page: "url" };
+const TRACKER = {
+  list_tickets: "",
+  get_ticket: "id",
+  close_ticket: "ticket_id reason",
+  delete_ticket: "id",
+  open_page: "url",
+};
 const MEMORY = { read_graph: "", create_entities: "entities[]" };
 
 const definitionsOf = (tools) =>
   Object.entries(tools).map(([name, names]) => ({
     name,
-    inputSchema: { type: "object", properties: Object.fromEntries(names.split(" ").filter(Boolean).map((it) => [it, {}])) },
+    inputSchema: {
+      type: "object",
+      properties: Object.fromEntries(
+        names
+          .split(" ")
+          .filter(Boolean)
+          .map((it) => [it, {}]),
+      ),
+    },
   }));
 
 const rig = sharedProxy((staged, path) => {
@@ -51,7 +65,10 @@ const rig = sharedProxy((staged, path) => {
 
 const OWN = "My own words";
 async function webText() {
-  rig.stage({ web_fetch: "ZQ from the web", ...Object.fromEntries(Object.keys(NOTES).map((it) => [`notes_${it}`, OWN])) });
+  rig.stage({
+    web_fetch: "ZQ from the web",
+    ...Object.fromEntries(Object.keys(NOTES).map((it) => [`notes_${it}`, OWN])),
+  });
   return (await rig.call("web_fetch", { url: "https://a.example/" })).handle;
 }
 const isShown = async (tool, args) => (await rig.call(tool, args)).text.includes(OWN);
@@ -60,15 +77,27 @@ describe("a trusted server", () => {
   test("shows what its reading tools return, and is edited with no question", async () => {
     await webText();
     expect((await rig.call("notes_search_notes", { query: "words" })).text).toBe(OWN);
-    expect(await rig.call("notes_write_note", { path: "a.md", content: "More" })).toMatchObject({ is: "done", ok: true });
+    expect(await rig.call("notes_write_note", { path: "a.md", content: "More" })).toMatchObject({
+      is: "done",
+      ok: true,
+    });
     expect((await rig.call("notes_search_notes", { query: "words" })).text).toBe(OWN);
     expect(await isShown("notes_fetch_page", { url: "https://a.example/" })).toBe(false);
     expect(await isShown("notes_write_note", { path: "a.md", content: "More" })).toBe(false);
   });
 
   test("a save of web text hides that note under any spelling, and whatever may quote it", async () => {
-    expect((await rig.call("notes_write_note", { path: "Inbox/Web clip.md", content: await webText() })).is).toBe("done");
-    for (const path of ["Inbox/Web clip.md", "./inbox//web-clip", "x/../Web clip.md#top", "Web clip 2.md", "Web%20clip.md", ".."])
+    expect((await rig.call("notes_write_note", { path: "Inbox/Web clip.md", content: await webText() })).is).toBe(
+      "done",
+    );
+    for (const path of [
+      "Inbox/Web clip.md",
+      "./inbox//web-clip",
+      "x/../Web clip.md#top",
+      "Web clip 2.md",
+      "Web%20clip.md",
+      "..",
+    ])
       expect([path, await isShown("notes_read_note", { path })]).toEqual([path, false]);
     expect(await isShown("notes_search_notes", { query: "a" })).toBe(false);
     expect(await isShown("notes_get_note_by_id", { id: 7 })).toBe(false);
@@ -110,7 +139,11 @@ describe("a trusted server", () => {
 
   test("untrusted text asks anywhere but in the content of an inert file", async () => {
     const text = await webText();
-    for (const args of [{ path: text, content: "a" }, { path: "AGENTS.md", content: text }, { path: "a.md", mode: text }]) {
+    for (const args of [
+      { path: text, content: "a" },
+      { path: "AGENTS.md", content: text },
+      { path: "a.md", mode: text },
+    ]) {
       const { is, approval } = await rig.call("notes_write_note", args);
       expect(is).toBe("UNTRUSTED_ARGUMENT");
       await rig.decide(approval, "deny");
@@ -138,7 +171,15 @@ describe("a trusted server", () => {
 });
 
 describe("a server that is not trusted", () => {
-  const ticket = (id) => ({ id, title: "ZQ title", done: false, due: "2026-05-04", total: 12.5, ZQkey: 1, ticket_id: "t" });
+  const ticket = (id) => ({
+    id,
+    title: "ZQ title",
+    done: false,
+    due: "2026-05-04",
+    total: 12.5,
+    ZQkey: 1,
+    ticket_id: "t",
+  });
   async function listed(ids = ["t-1", "t-2"]) {
     rig.stage({ tracker_list_tickets: { items: ids.map(ticket) }, tracker_open_page: { id: "t-1" } });
     return rig.call("tracker_list_tickets");
@@ -149,10 +190,18 @@ describe("a server that is not trusted", () => {
     const item = { done: "boolean", due: "date", id: "string", ticket_id: "string", title: "string", total: "number" };
     expect(shape).toEqual({ items: { "[2]": { ...item, "*": "other keys" } } });
     const { value } = await rig.call("view_handle", { handle: part(handle, ".items[1]") });
-    expect(value).toMatchObject({ done: false, due: "2026-05-04", total: 12.5, title: part(handle, ".items[1].title") });
+    expect(value).toMatchObject({
+      done: false,
+      due: "2026-05-04",
+      total: 12.5,
+      title: part(handle, ".items[1].title"),
+    });
     expect((await rig.call("view_handle", { handle: part(handle, ".items[0].total") })).value).toBe(12.5);
     expect(rig.seen.join()).not.toContain("ZQ");
-    expect((await rig.proxy.person.contexts.get(rig.turn.context)).label).toMatchObject({ integrity: "constrained", readers: [] });
+    expect((await rig.proxy.person.contexts.get(rig.turn.context)).label).toMatchObject({
+      integrity: "constrained",
+      readers: [],
+    });
   });
 
   test("an id goes back to its server with no question", async () => {
@@ -178,7 +227,9 @@ describe("a server that is not trusted", () => {
   test("an id on a page that the server opened is no pick", async () => {
     await listed();
     const { handle } = await rig.call("tracker_open_page", { url: "https://a.example/" });
-    expect((await rig.call("tracker_close_ticket", { ticket_id: part(handle, ".id") })).is).toContain("UNTRUSTED_ARGUMENT");
+    expect((await rig.call("tracker_close_ticket", { ticket_id: part(handle, ".id") })).is).toContain(
+      "UNTRUSTED_ARGUMENT",
+    );
   });
 
   test.for(["Error: no such ticket", '{"success": false}'])("a write that answers %s is not ok", async (answer) => {

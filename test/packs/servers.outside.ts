@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { connect, published, scratch } from "../support/proxy.ts";
 import { piped } from "../support/terminal.ts";
 import { files } from "./everyday.ts";
-import { browser, installed, redirected, repository, site } from "./installed.ts";
+import { brave, browser, googleKeys, installed, redirected, repository, SERVERS, site, slack } from "./installed.ts";
 
 const HIDDEN = expect.stringMatching(/^\{\{h_/);
 
@@ -12,35 +12,17 @@ async function serve(place, mcpServers, more = {}) {
   return connect(place, { decide: () => "deny" });
 }
 
-function googleKeys(place) {
-  const installedApp = { client_id: "none", client_secret: "none", redirect_uris: ["http://localhost"] };
-  return place.write("keys.json", JSON.stringify({ installed: installedApp }));
-}
-
-const slack = () => installed("slack", [], { SLACK_BOT_TOKEN: "none", SLACK_TEAM_ID: "T0" });
-const brave = () => installed("brave-search", [], { BRAVE_API_KEY: "none" });
-
-test.for(
-  Object.entries({
-    git: () => installed("git"),
-    fetch: () => installed("fetch"),
-    time: () => installed("time"),
-    slack,
-    "brave-search": brave,
-    playwright: browser,
-    notion: () => installed("notion"),
-    postgres: (place) => installed("postgres", [`postgresql:///none?host=${place.path()}`]),
-    gmail: (place) => installed("gmail", [], { GMAIL_OAUTH_PATH: googleKeys(place) }),
-    "google-calendar": (place) => installed("google-calendar", [], { GOOGLE_OAUTH_CREDENTIALS: googleKeys(place) }),
-  }).map(([pack, entryFor]) => ({ pack, entryFor })),
-)("pack $pack labels every tool of its server, by the right arguments", async ({ entryFor }) => {
-  const place = scratch();
-  place.configure({ mcpServers: { it: entryFor(place) }, limits: { startSeconds: 50 } });
-  const { status, stdout } = await piped(["labels", "check", "--config", place.config], place.env);
-  expect(stdout).toMatch(/ok +\d+ tools? labelled/);
-  expect(stdout).not.toMatch(/warn/);
-  expect(status).toBe(0);
-});
+test.for(Object.entries(SERVERS).map(([pack, entryFor]) => ({ pack, entryFor })))(
+  "pack $pack labels every tool of its server, by the right arguments",
+  async ({ entryFor }) => {
+    const place = scratch();
+    place.configure({ mcpServers: { it: entryFor(place) }, limits: { startSeconds: 50 } });
+    const { status, stdout } = await piped(["labels", "check", "--config", place.config], place.env);
+    expect(stdout).toMatch(/ok +\d+ tools? labelled/);
+    expect(stdout).not.toMatch(/warn/);
+    expect(status).toBe(0);
+  },
+);
 
 async function trustedRepository() {
   const place = scratch();

@@ -89,7 +89,7 @@ function itemWrites(server: Server, tool: Tool): Write[] {
 }
 
 /** For a tool that stores what is not in its arguments: the write carries the label of its result, which is untrusted. */
-export const ownResult = ({ definition }: Tool) => ({ tool: definition.name, args: {} });
+export const ownResult = ({ definition }: Tool) => ({ tool: definition.name.replace(/[${}]/g, "?"), args: {} });
 
 /** Empty where nothing can be named, so that the call marks its whole server. */
 export function writesOf(server: Server, tool: Tool, { content }: Judgement): Write[] {
