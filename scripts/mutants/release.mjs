@@ -3,8 +3,8 @@ export default {
   "no-hiding": [
     {
       file: "src/core/view.ts",
-      from: "shown = { handle: handleFor(id, handlePath), value,",
-      to: "shown = { handle: handleFor(id, handlePath), value: item.value,",
+      from: "shown = { handle, value,",
+      to: "shown = { handle, value: item.value,",
     },
   ],
   "undeclared-keys-shown": [{ file: "src/core/view.ts", from: "showsAll || !part.hiddenKey", to: "true" }],

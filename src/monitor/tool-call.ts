@@ -70,7 +70,7 @@ export function toolCall(
   const marking = planMarks(parts, tool, prepared);
   let size = 0;
 
-  const sentCall = async ({ args, passed, control }: Cleared, isTrustedServer = false): Promise<SentCall> => ({
+  const sentCall = async ({ args, passed, control }: Cleared): Promise<SentCall> => ({
     args,
     passed,
     control,
@@ -83,8 +83,8 @@ export function toolCall(
     hasOutputSchema: tool.definition.outputSchema !== undefined,
     compiled: await compiledFor(tool),
     parseIfLong,
-    // A pack speaks only for the results that it trusts itself.
-    isFromPack: !isTrustedServer && isFromPack(config, tool),
+    // The pack has named the writes that its own trusted fields can return, and a trusted server shows more than those.
+    isFromPack: isFromPack(config, tool) && !config.trustedNow().includes(wholeServer(server)),
     isWriter: label.access === "privileged" && describesWrite(written),
     read,
     listed,
@@ -128,7 +128,7 @@ export function toolCall(
 
     async labelled(answer, cleared) {
       const { sources, reply, isTrustedServer } = await originOf(parts, tool, prepared, resultIn(answer));
-      const call = await sentCall(cleared, isTrustedServer);
+      const call = await sentCall(cleared);
       size = sizeOf(reply);
       const marks = await person.resources.near(marksNeeded(call));
       if (isTrustedServer && read.length + listed.length === 0) {

@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { outsiderWarning } from "../../src/explain/sources.ts";
 import { configOf, configPathOf, newMachine, serversIn } from "../clients/machine.ts";
@@ -182,13 +183,12 @@ test("`init` asks once about each folder, and twice about a server with no pack,
   const place = scratch();
   const folders = ["home/notes", "home/Downloads"].map((it) => place.path(it));
   for (const folder of folders) mkdirSync(folder);
-  const fs = { command: "mcp-server-filesystem", args: folders };
+  const fs = { command: resolve("node_modules/.bin/mcp-server-filesystem"), args: folders };
   const db = place.canned("db", { read_query: {}, write_query: {}, get_lock: {} });
   const file = place.write("mcp.json", JSON.stringify({ mcpServers: { fs, db } }));
   const argv = ["init", "--client", "cursor", "--file", file, "--config", place.config];
   const init = (...answers) => inTerminal(argv, place.env, `${answers.join("\n")}\n`);
-  const start = ["y", "n"];
-  const { output } = await init("", "", "y", "y", "n", ...start, "here", "get_lock", "2", "", "y", "y");
+  const { output } = await init("", "", "y", "y", "n", "y", "here", "get_lock", "2", "", "y", "y");
   expect(output).toMatch(/Warning for \S+Downloads/);
   expect(output).toContain("2 tools only read. 1 changes what it holds. 3 can send data out.");
   expect(output).toContain("1 tool only reads. 2 change what it holds. None sends anything out.");
@@ -199,7 +199,7 @@ test("`init` asks once about each folder, and twice about a server with no pack,
 
   const listed = JSON.parse(readFileSync(file, "utf8")).mcpServers;
   place.write("mcp.json", JSON.stringify({ mcpServers: { ...listed, late: place.canned("late", { get_a: {} }) } }));
-  const again = (await init("y", ...start, "n")).output;
+  const again = (await init("y", "y", "n")).output;
   expect(again).not.toMatch(/Trust the folder|db, going by/);
   expect(again).toMatch(/late, going by[^]*keep the strict label[^]*Done/);
 });

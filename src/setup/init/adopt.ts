@@ -77,7 +77,7 @@ function describe(name: string, server: JsonObject, dropped: readonly string[]):
   const { pack, disabled, url, headers } = server;
   const excluded = stringsIn(server["excludeTools"] ?? []);
   return [
-    typeof pack === "string" ? `pack ${pack}` : "no pack: every result is hidden and every call is privileged",
+    typeof pack === "string" ? `pack ${pack}` : "no pack: every call is privileged until its labels are drafted",
     ...(disabled ? ["stays switched off"] : []),
     ...(excluded.length ? [`still without ${excluded.join(", ")}`] : []),
     ...(url && !headers ? [`if it needs a sign-in, run \`sheepfold login ${name}\``] : []),
