@@ -87,13 +87,13 @@ test("it offers what the person has, tests the choice, and a running proxy takes
   expect(output).not.toContain("ZQ");
   expect(choiceIn(place)).toMatchObject({ name: "small:4b", baseURL: `${server.url}/v1`, contextTokens: 8000 });
   expect(statSync(place.path("state/model/choice.json")).mode & 0o077).toBe(0);
-  expect((await desk.call("query_llm_structured", ask)).value).toEqual({ total: 42 });
+  expect((await desk.call("query_llm_structured", ask)).value).toEqual({ total: 42, note: null });
   expect((await described()).query_llm).toContain("sub-agent");
   expect((await piped(["doctor", "--config", place.config], place.env)).stdout).toContain("small:4b answers");
 
   const own = await scriptedModel(() => ({ total: 1 }));
   place.configure({ model: own.config });
-  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 1 });
+  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 1, note: null });
 });
 
 test("a script can read the choice but not change it, and a model that fails its test is not saved", async () => {
@@ -134,7 +134,7 @@ test("a download needs consent and room, resumes, and is checked against the hub
   served.bytes = bytes;
   expect(await get("y")).toMatch(/Weights \[#{25}\] 100%.*It answered/s);
   expect(served.ranges).toEqual([0, 200_000, 0]);
-  expect((await desk.call("query_llm_structured", ask)).value).toEqual({ total: 3 });
+  expect((await desk.call("query_llm_structured", ask)).value).toEqual({ total: 3, note: null });
   expect(existsSync(place.path("state/model/choice.json"))).toBe(false);
 });
 
@@ -158,12 +158,12 @@ test("the console, and the bundle's settings, reach the same state with no termi
   await soon(async () =>
     expect(await state()).toMatchObject({ saved: { name: "tiny.gguf" }, outcome: { isOk: true } }),
   );
-  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 3 });
+  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 3, note: null });
 
   await api("model/remove", {});
   expect(await state()).toEqual({ mayChoose: true, status: 200 });
   place.env.SHEEPFOLD_MODEL = "local hf:acme/tiny/tiny.gguf";
-  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 3 });
+  expect((await (await deskAt(place)).call("query_llm_structured", ask)).value).toEqual({ total: 3, note: null });
 });
 
 test("init --yes downloads and looks for nothing, and says what to run", async () => {
