@@ -1,10 +1,11 @@
 import type { Logger } from "pino";
+import { reloadServer } from "../../policy/reload-server.ts";
 import type { Config } from "../../policy/schema.ts";
 import { describeUnset } from "../../policy/variables.ts";
 import { own, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { visible } from "../../core/text/visible.ts";
-import { words } from "../../core/for-planner.ts";
+import { words, type Words } from "../../core/for-planner.ts";
 import { fromSetup, fromSystem } from "../../core/known-words.ts";
 import type { Records } from "../../store/backend.ts";
 import { watchOffer } from "./watch-offer.ts";
@@ -12,7 +13,7 @@ import { Fault, SessionLost, type Connection, type Host } from "./connection.ts"
 import { publishHealth } from "../../store/servers/health.ts";
 import { startLife } from "./server-run.ts";
 import { makePins } from "./pins.ts";
-import { retryIn } from "../../store/servers/retry.ts";
+import { makeRetries } from "../../store/servers/retry.ts";
 import type { Relay, RequestOptions, UpstreamState } from "../../monitor/upstream-types.ts";
 
 /** The wait before each further start. It returns to the first once a call is answered or the server has been steady. */
@@ -24,6 +25,10 @@ const OUTPUT_KEPT = 8192;
 const BANNERS_LOGGED = 20;
 /** Health is written to disk, so it waits: for start-up to be over, and longer when only the output is new. */
 const PUBLISH_MS = { state: 300, output: 5000 };
+const NOT_RELOADED = {
+  invalid: words`was not started again: the config cannot be used as it now is, and \`sheepfold doctor\` says why`,
+  "needs restart": words`was not started again: its labels or its list of tools have changed in the config, so the client must be restarted`,
+};
 
 export interface SupervisorParts {
   readonly name: string;
@@ -39,8 +44,8 @@ export interface SupervisorParts {
 /** Keeps one server running, and stands for it while it is not. */
 export function supervise(parts: SupervisorParts) {
   const { name, config, records, log } = parts;
-  const server = config.mcpServers[name]!;
-  const startMs = (server.startSeconds ?? config.limits.startSeconds) * 1000;
+  const settings = () => config.mcpServers[name]!;
+  const retries = makeRetries(records, config.path, name);
   let state: UpstreamState = { name, status: "starting", capabilities: {}, tools: [] };
   let connection: Connection | undefined;
   let endLife: ((fault: Fault) => void) | undefined;
@@ -81,7 +86,7 @@ export function supervise(parts: SupervisorParts) {
     waiters = undefined;
   }
 
-  const pins = makePins(records, config.path, name, server);
+  const pins = makePins(records, config.path, name, settings());
   const offer = watchOffer(pins, ({ tools, unserved, leftOut, instructions, withheld }) => {
     const sameTools = JSON.stringify(tools) === JSON.stringify(state.tools);
     if (withheld > (state.withheld ?? 0))
@@ -123,16 +128,32 @@ export function supervise(parts: SupervisorParts) {
     log.warn({ server: name, code: fault.code, retryMs: wait }, `The server "${name}" ${fault.message}.`);
     change({ status: "down", problem: fault.message, version: undefined });
     // The old processes go first: they may hold a port or a lock that the new ones need.
-    timer = retryIn(wait, records, config.path, name, () => void released.then(restart));
+    timer = retries.after(wait, () => void released.then(restart));
   }
 
-  function restart(): void {
+  /** The server cannot start until the person corrects the config and asks again. */
+  function standBy(problem: Words): void {
+    nextStart = Infinity;
+    log.warn({ server: name, code: "UPSTREAM_UNSET" }, `The server "${name}" ${problem}.`);
+    state = { ...state, status: "down", problem };
+    publishIn(PUBLISH_MS.state);
+    wake();
+    if (config.file !== undefined) timer = retries.after(Infinity, () => void restart()).unref();
+  }
+
+  async function restart(): Promise<void> {
+    const reloaded = (await retries.takeRequest()) ? reloadServer(config, name) : "done";
     if (closed) return;
-    restarts++;
-    start();
+    if (reloaded === "done") {
+      restarts++;
+      start();
+    } else standBy(NOT_RELOADED[reloaded]);
   }
 
   function start(): void {
+    const unset = own(config.unset, name);
+    if (unset) return standBy(words`was not started: ${fromSetup(describeUnset(unset))}`);
+    const startMs = (settings().startSeconds ?? config.limits.startSeconds) * 1000;
     waiters ??= [];
     timer = setTimeout(() => {
       const problem = words`did not start within ${fromSetup(startMs / 1000)} s (startSeconds); it joins when it is ready`;
@@ -145,7 +166,7 @@ export function supervise(parts: SupervisorParts) {
       relay: parts.relay,
       messageBytes: config.limits.messageBytes,
       // A server's own time-out is for its calls, and must not cut a slow start short.
-      callMs: () => ((connection && server.callSeconds) ?? config.limits.callSeconds) * 1000,
+      callMs: () => ((connection && settings().callSeconds) ?? config.limits.callSeconds) * 1000,
       inputSchemaOf: (tool: string) => state.tools.find((it) => it.name === tool)?.inputSchema,
       onNotification: (method: string, params: JsonObject) => parts.onNotification(method, params),
       onOutput,
@@ -161,7 +182,8 @@ export function supervise(parts: SupervisorParts) {
     if (!connection) {
       const seconds = Math.max(1, Math.ceil((nextStart - performance.now()) / 1000));
       const message = words`The server "${fromSetup(name)}" is not running: it ${state.problem ?? "was closed"}. The call was not made.`;
-      const next = unset ? "Tell the person." : words`Try again in ${fromSystem(seconds)} s, or tell the person.`;
+      const next =
+        seconds === Infinity ? "Tell the person." : words`Try again in ${fromSystem(seconds)} s, or tell the person.`;
       throw new Refusal("UPSTREAM_DOWN", message, next);
     }
     // The caller chose this tool from the list of an earlier life.
@@ -200,14 +222,7 @@ export function supervise(parts: SupervisorParts) {
     }
   }
 
-  const unset = own(config.unset, name);
-  if (unset) {
-    // The proxy's environment cannot change, so there is nothing to try again.
-    const problem = words`was not started: ${fromSetup(describeUnset(unset))}`;
-    log.warn({ server: name, code: "UPSTREAM_UNSET" }, `The server "${name}" ${problem}.`);
-    state = { ...state, status: "down", problem };
-    publishIn(PUBLISH_MS.state);
-  } else start();
+  start();
   return {
     ready: settled(),
     state: () => state,

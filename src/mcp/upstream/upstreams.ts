@@ -64,7 +64,7 @@ export function makeUpstreams(options: UpstreamsOptions): Upstreams {
 
   const enabled = Object.entries(config.mcpServers).filter(([, server]) => !server.disabled);
   const supervisors = new Map(
-    enabled.map(([name, server]) => [
+    enabled.map(([name]) => [
       name,
       supervise({
         name,
@@ -72,7 +72,7 @@ export function makeUpstreams(options: UpstreamsOptions): Upstreams {
         records,
         log,
         relay,
-        connect: (host) => connect(host, server, options),
+        connect: (host) => connect(host, config.mcpServers[name]!, options),
         onNotification: (method, params) => tell(notificationListeners, name, method, params),
         onChange() {
           states = undefined;

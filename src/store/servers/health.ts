@@ -1,7 +1,11 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { isObject, own } from "../../core/json/json.ts";
+import { readJsonc } from "../../policy/jsonc.ts";
 import type { Records } from "../backend.ts";
 import { digest } from "./pins.ts";
 
-/** How one server last stood, in whichever proxy reported last. */
+/** How one server last stood in one proxy. */
 export interface Health {
   readonly config: string;
   readonly server: string;
@@ -18,17 +22,19 @@ export interface Health {
   readonly at: number;
 }
 
-const keyOf = (config: string, server: string) => `health/${digest([config, server])}`;
+const prefixOf = (config: string, server: string) => `health/${digest([config, server])}`;
+const ownKey = (config: string, server: string) => `${prefixOf(config, server)}/${process.pid}`;
 
+/** As this process last reported it. */
 export const healthOf = (records: Records, config: string, server: string) =>
-  records.get<Health>(keyOf(config, server));
+  records.get<Health>(ownKey(config, server));
 
+/** Each proxy has a record of its own, since two clients can run one config. Those of ended proxies are deleted. */
 export async function publishHealth(records: Records, health: Omit<Health, "pid" | "at">): Promise<void> {
-  await records.update<Health>(keyOf(health.config, health.server), () => ({
-    ...health,
-    pid: process.pid,
-    at: Date.now(),
-  }));
+  const { config, server } = health;
+  await records.update<Health>(ownKey(config, server), () => ({ ...health, pid: process.pid, at: Date.now() }));
+  for (const { key, value } of await records.list<Health>(prefixOf(config, server)))
+    if (!isRunning(value.pid)) await records.update(key, () => undefined);
 }
 
 export function isRunning(pid: number): boolean {
@@ -39,10 +45,27 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** For one config file, or for all. */
+/** Whether the person has deleted or disabled the server. A config that is no file, or is half edited, does not say. */
+function isRemoved({ config, server, status }: Health): boolean {
+  if (!existsSync(config)) return isAbsolute(config) && status === "stopped";
+  try {
+    const settings = readJsonc(config).value;
+    const servers = isObject(settings) ? settings["mcpServers"] : undefined;
+    const entry = isObject(servers) ? own(servers, server) : undefined;
+    return !isObject(entry) || entry["disabled"] === true;
+  } catch {
+    return false;
+  }
+}
+
+/** For one config file, or for all. Each server stands once, as the latest running proxy found it, or else any proxy. */
 export async function listHealth(records: Records, config?: string): Promise<Health[]> {
-  return (await records.list<Health>("health/"))
+  const isLive = ({ status }: Health) => Number(status !== "stopped");
+  const reports = (await records.list<Health>("health/"))
     .map(({ value }): Health => (isRunning(value.pid) ? value : { ...value, status: "stopped" }))
     .filter((health) => config === undefined || health.config === config)
+    .sort((a, b) => isLive(a) - isLive(b) || a.at - b.at);
+  return [...new Map(reports.map((it) => [JSON.stringify([it.config, it.server]), it])).values()]
+    .filter((health) => health.status === "up" || !isRemoved(health))
     .sort((a, b) => a.config.localeCompare(b.config) || a.server.localeCompare(b.server));
 }
