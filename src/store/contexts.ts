@@ -1,5 +1,5 @@
 import { withReaders } from "../core/allowances/readers.ts";
-import { flowsTo, join, TRUSTED, UNKNOWN, withoutDoubts, type Label } from "../core/label.ts";
+import { flowsTo, isUntrusted, join, TRUSTED, UNKNOWN, withoutDoubts, worse, type Label } from "../core/label.ts";
 import { privacyOf } from "../core/learned.ts";
 import type { Records } from "./backend.ts";
 import { makeChats, textRead } from "./chats.ts";
@@ -25,7 +25,9 @@ export function idOf(key: ContextKey): string {
 }
 
 const covers = (context: Context, label: Label, text: Label): boolean =>
-  flowsTo(label, context.label) && flowsTo(text, textRead(context));
+  (!isUntrusted(label) || sourcesAfter(context.label, label).length === context.label.sources.length) &&
+  flowsTo(label, context.label) &&
+  flowsTo(text, textRead(context));
 
 const fresh = (key: ContextKey, epoch: string): Context => ({
   ...key,
@@ -34,6 +36,15 @@ const fresh = (key: ContextKey, epoch: string): Context => ({
   epoch,
   reasons: [],
 });
+
+/**
+ * A context names only the calls that gave it its integrity. A date that was shown from one mail is not why a context is
+ * untrusted, and sixteen such calls would leave no room for the mail that was read.
+ */
+function sourcesAfter(old: Label, read: Label): readonly string[] {
+  if (old.integrity === read.integrity) return join(old, read).sources;
+  return (worse(old.integrity, read.integrity) === read.integrity ? read : old).sources;
+}
 
 export function makeContexts(
   records: Records,
@@ -52,7 +63,7 @@ export function makeContexts(
     // Only a change is synced, so most calls write nothing.
     if (covers(found, label, text)) return;
     await edit(found, (old) => {
-      const joined = join(old.label, label);
+      const joined = { ...join(old.label, label), sources: sourcesAfter(old.label, label) };
       const isWorse = !flowsTo(label, withoutDoubts(old.label));
       const isNews = joined.integrity !== old.label.integrity || (isWorse && old.reasons.length < MAX_REASONS);
       return {

@@ -34,6 +34,20 @@ test("a flow draws exactly the calls that a value came from, and each leads to i
   expect(allowances).toEqual([{ tool: "show", reasons: ["It only puts text before you."] }]);
 });
 
+test("an untrusted chat is put down to the text that it read, however many other calls it has made", async () => {
+  const place = mailPlace({ reveal: "allow" });
+  const [{ call }, { api }] = await Promise.all([connect(place), startConsole(place)]);
+  for (let n = 0; n < 17; n++) await call("mail_list");
+  for (const id of ["m2", "m3"]) await call("reveal", { handle: (await call("mail_read", { id })).value.body });
+  await call("mail_list");
+  await call("mail_delete", { id: "m1" });
+  const { flow, explanations } = await api(`runs/${place.audit().at(-1).run}`);
+  const reads = place.audit().filter(({ event, tool }) => event === "call" && tool === "mail_read");
+  const blamed = flow.filter(({ kind, name }) => kind === "call" && name !== "mail_delete");
+  expect(blamed.map((it) => it.call)).toEqual(reads.map(({ id }) => id));
+  expect(explanations[0].why).toContain("(from `mail_read`)");
+});
+
 test("a reveal that the person allowed is not put down to the config", async () => {
   const place = mailPlace();
   const [{ call }, { api }] = await Promise.all([connect(place, { decide: () => "allow" }), startConsole(place)]);
@@ -59,6 +73,7 @@ test.each([
   ["mail_list stored", ["c_1"]],
   ["asked", ["c_2"]],
   ["UNTRUSTED_ARGUMENT (to)", ["c_2"]],
+  ["an outsider may have chosen a value (to)", ["c_2"]],
   ["denied · by you", ["c_3"]],
   ["untrusted, private", ["c_1"]],
   ["1.5 s", ["c_2"]],
