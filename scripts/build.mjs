@@ -13,17 +13,19 @@ const filesIn = (folder, ending) =>
 const entries = (folder, outFolder, ending) =>
   filesIn(folder, ending).map((name) => ({ in: `${folder}/${name}`, out: outFolder + name.slice(0, -ending.length) }));
 
-/** `import text from "./page.ts?browser"` gives that entry, bundled for a browser, as a string. */
-const browserBundles = {
+/** `import text from "./page.ts?browser"` gives that entry, bundled for a browser, as a string. Its files go into `inputs`. */
+const browserBundles = (inputs) => ({
   name: "browser-bundles",
   setup(outer) {
     outer.onLoad({ filter: /\.(ts|css)$/ }, async ({ path, suffix }) => {
       if (suffix !== "?browser") return undefined;
-      const inner = await build({ entryPoints: [path], bundle: true, minify: true, write: false, format: "esm" });
+      const options = { absWorkingDir: root, bundle: true, minify: true, write: false, format: "esm", metafile: true };
+      const inner = await build({ entryPoints: [path], ...options });
+      Object.assign(inputs, inner.metafile.inputs);
       return { contents: inner.outputFiles[0].text, loader: "text" };
     });
   },
-};
+});
 
 /**
  * The model providers' libraries use all of zod, with its translations. They get a copy of their own, which is loaded
@@ -62,6 +64,7 @@ async function shortenLibraries({ outputs }) {
  */
 export async function bundle({ outdir = "dist", plugins = [] } = {}) {
   rmSync(root + outdir, { recursive: true, force: true });
+  const pageInputs = {};
   const { metafile } = await build({
     absWorkingDir: root,
     entryPoints: [...entries("src", "", ".entry.ts"), ...entries("servers", "servers/", ".ts")],
@@ -81,13 +84,16 @@ export async function bundle({ outdir = "dist", plugins = [] } = {}) {
     banner: {
       js: 'import{createRequire as __require_from}from"node:module";const require=__require_from(import.meta.url);',
     },
-    plugins: [...plugins, browserBundles, zodForProviders],
+    plugins: [...plugins, browserBundles(pageInputs), zodForProviders],
     logLevel: "warning",
   });
   if (outdir !== "dist") return;
   await shortenLibraries(metafile);
   cpSync(`${root}src/library/api.ts`, `${root}${outdir}/library.d.ts`);
-  writeFileSync(`${root}${outdir}/THIRD-PARTY-LICENCES.txt`, licencesOf(root, metafile));
+  writeFileSync(
+    `${root}${outdir}/THIRD-PARTY-LICENCES.txt`,
+    licencesOf(root, { inputs: { ...metafile.inputs, ...pageInputs } }),
+  );
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundle();

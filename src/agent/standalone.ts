@@ -14,12 +14,13 @@ interface Prompt {
   readonly task: string;
   readonly data?: Json;
   readonly schema?: JsonObject;
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** The validated answer. Throws a `Refusal`; `causeOf` gives the person its reason. */
 export async function askModel(
   config: Pick<Config, "model" | "limits"> & Partial<Pick<Config, "modelUnset">>,
-  { task, data, schema }: Prompt,
+  { task, data, schema, signal }: Prompt,
 ): Promise<Json> {
   if (!config.model && config.modelUnset?.length) throw modelUnset(config.modelUnset);
   if (!config.model) throw failure("NO_MODEL", 'The config has no "model".');
@@ -30,6 +31,7 @@ export async function askModel(
     limits: config.limits,
     format: schema ? await structured(schema) : PLAIN_TEXT,
     spotlightRule: rule,
+    signal,
     content: [{ type: "text", text }],
   });
 }

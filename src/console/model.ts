@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
-import type { Standing } from "../agent/choice/adopt.ts";
+import type { Adoption, Standing } from "../agent/choice/adopt.ts";
 import { Problem } from "../core/problem.ts";
 import { bodyOf, gone, problem, type Signed } from "./guard.ts";
 
@@ -36,9 +36,23 @@ async function plan(body: z.infer<typeof choice>) {
 /** The person's model for all their configs. Choosing one is their consent to its download. */
 export function modelRoutes(): Hono<Signed> {
   let job: Pick<ModelState, "working" | "outcome"> = {};
-  const onProgress = (step: string, done: number, total: number) =>
-    void (job = { working: { step, percent: Math.floor((100 * done) / total) } });
-  const end = (isOk: boolean, words: string) => void (job = { outcome: { isOk, text: words } });
+  let running: AbortController | undefined;
+
+  function start(adoption: Adoption): void {
+    const { signal } = (running = new AbortController());
+    // A cancelled job reports nothing more, since another may have taken its place.
+    const end = (isOk: boolean, words: string) => void (signal.aborted || (job = { outcome: { isOk, text: words } }));
+    const onProgress = (step: string, done: number, total: number) => {
+      // This ends a download.
+      signal.throwIfAborted();
+      job = { working: { step, percent: Math.floor((100 * done) / total) } };
+    };
+    onProgress("Starting", 0, 1);
+    adoption.run(onProgress, signal).then(
+      (words) => end(true, [words, adoption.warning].filter(Boolean).join(" ")),
+      (error: unknown) => end(false, wordsOf(error)),
+    );
+  }
 
   return new Hono<Signed>()
     .get("/model", async (c) => {
@@ -61,11 +75,13 @@ export function modelRoutes(): Hono<Signed> {
     .post("/model/choose", async (c) => {
       const adoption = await plan(await bodyOf(c, choice));
       if (job.working) throw new HTTPException(409, { message: "Another model is being set up." });
-      onProgress("Starting", 0, 1);
-      adoption.run(onProgress).then(
-        (words) => end(true, [words, adoption.warning].filter(Boolean).join(" ")),
-        (error: unknown) => end(false, wordsOf(error)),
-      );
+      start(adoption);
+      return c.json({});
+    })
+    .post("/model/cancel", (c) => {
+      if (!job.working) return gone("It has ended already.");
+      running?.abort();
+      job = { outcome: { isOk: true, text: "You cancelled the new choice, so it was not saved." } };
       return c.json({});
     })
     .post("/model/remove", async (c) => {

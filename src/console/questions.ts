@@ -2,7 +2,6 @@ import { Hono } from "hono";
 import * as z from "zod";
 import type { RuleCode } from "../core/decision.ts";
 import { isObject } from "../core/json/json.ts";
-import type { Label } from "../core/label.ts";
 import type { Payment } from "../core/allowances/from-config.ts";
 import { labelOf, partOf, type Labelled } from "../core/value.ts";
 import { givenAnswer } from "../monitor/questions/answer-schema.ts";
@@ -16,13 +15,15 @@ import { questionFor, readable } from "../explain/question.ts";
 import type { Audit } from "../monitor/types.ts";
 import type { Approval, Person } from "../store/types.ts";
 import { bodyOf, gone, problem, type Signed } from "./guard.ts";
+import { originsOf, type Origin } from "./origins.ts";
 import { shownPart, type Shown } from "./shown.ts";
 
 export interface Argument {
   readonly name: string;
-  readonly label: Label;
   /** Whose it is, and where it came from. */
   readonly origin: Sentence;
+  /** The mails, files or pages in which it stands. */
+  readonly origins: readonly Origin[];
   /** Its positions count from the approval's `detail`. */
   readonly shown: Shown;
 }
@@ -77,20 +78,24 @@ const answerSchema = givenAnswer.extend({
     .optional(),
 });
 
-function argumentsOf(
+async function argumentsOf(
+  person: Person,
   detail: Labelled,
   { audience }: Approval,
   origins: ReadonlyMap<string, Sentence>,
-): Pick<Asked, "args" | "moreArgs"> {
+): Promise<Pick<Asked, "args" | "moreArgs">> {
   const whole = partOf(detail, "args");
   if (!isObject(detail.value) || !whole || !isObject(whole.value)) return { args: [], moreArgs: 0 };
   const position = Object.keys(detail.value).indexOf("args");
   const names = [...Object.keys(whole.value).entries()];
   names.sort(([, a], [, b]) => Number(audience.includes(b)) - Number(audience.includes(a)));
-  const args = names.slice(0, MAX_ARGUMENTS).flatMap(([index, name]) => {
+  const args: Argument[] = [];
+  for (const [index, name] of names.slice(0, MAX_ARGUMENTS)) {
     const [item, shown] = [partOf(whole, name), shownPart(detail, [position, index])];
-    return item && shown ? [{ name, label: labelOf(item.labels), origin: origins.get(name) ?? [], shown }] : [];
-  });
+    if (!item || !shown) continue;
+    const found = await originsOf(person, labelOf(item.labels), item.value);
+    args.push({ name, origin: origins.get(name) ?? [], origins: found, shown });
+  }
   return { args, moreArgs: names.length - args.length };
 }
 
@@ -101,7 +106,7 @@ async function waiting(person: Person, id: string): Promise<Approval> {
 async function askedOf(person: Person, approval: Approval): Promise<Asked> {
   const detail = (await person.vault.get(approval.detail)) ?? gone("This call's arguments are no longer stored.");
   const { reasons, choices, summary, origins, values, payment, ...question } = await questionFor(person, approval);
-  const args = argumentsOf(detail, approval, origins);
+  const args = await argumentsOf(person, detail, approval, origins);
   const revealed = approval.choices.includes("trust") ? question.args["handle"] : undefined;
   const offered = question.sources.map(({ id, name, text }) => ({ id, name, text }));
   const sources = revealed ? [{ name: ["the text to be read"], text: readable(revealed.value) }] : offered;

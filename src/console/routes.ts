@@ -20,7 +20,7 @@ import { modelRoutes } from "./model.ts";
 import { pageFiles } from "./page-files.ts";
 import { questionRoutes } from "./questions.ts";
 import { queueRoutes } from "./queue.ts";
-import { setupRoutes } from "./setup.ts";
+import { setupRoutes, type OnGateway } from "./setup.ts";
 import { stateRoutes } from "./state.ts";
 import { valueRoutes } from "./values.ts";
 
@@ -34,6 +34,8 @@ export interface ConsoleOptions {
   readonly authenticate: (request: Request) => Promise<Owner | undefined>;
   /** What to tell someone who has no credential. */
   readonly signIn: string;
+  /** Given by a gateway: how the sender of a request gets started. */
+  readonly onGateway?: (request: Request) => Promise<OnGateway>;
 }
 
 export interface Inbox {
@@ -108,7 +110,7 @@ async function detailOf(home: string, person: Person, id: string): Promise<RunDe
 }
 
 /** The page and its API. The page's paths are relative, so it can be mounted at any address that ends in a slash. */
-export function consoleApp({ home, audit, origin, authenticate, signIn }: ConsoleOptions): Hono {
+export function consoleApp({ home, audit, origin, authenticate, signIn, onGateway }: ConsoleOptions): Hono {
   const activity = makeActivity(home);
   const api = new Hono<Signed>()
     .use(guard(origin), async (c, next) => {
@@ -127,7 +129,7 @@ export function consoleApp({ home, audit, origin, authenticate, signIn }: Consol
     .get("/runs", async (c) => c.json(await activity.runs(c.var.person.id, parsed(runsQuery, c.req.query()))))
     .get("/runs/:id", async (c) => c.json(await detailOf(home, c.var.person, c.req.param("id"))))
     .route("/", valueRoutes(home))
-    .route("/", setupRoutes())
+    .route("/", setupRoutes(onGateway))
     .route("/", bundleRoutes(home, audit))
     .route("/", modelRoutes())
     .route("/", questionRoutes(audit))

@@ -15,6 +15,15 @@ export interface Setup {
   readonly working: readonly string[];
   readonly failing: readonly string[];
   readonly hasModel: boolean;
+  readonly gateway?: OnGateway | undefined;
+}
+
+/** On a gateway the rest is the operator's work. */
+export interface OnGateway {
+  /** What the person gives their client. */
+  readonly address: string;
+  /** The credentials that they have yet to enter. */
+  readonly lacking: readonly string[];
 }
 
 /** A config is read as written, since the console may lack the variables that its client has. */
@@ -39,10 +48,11 @@ async function setupOf({ records, contexts }: Person): Promise<Setup> {
   return { hasClient: configs.length > 0, working: named(true), failing: named(false), hasModel: hasModel(configs) };
 }
 
-export const setupRoutes = () =>
+export const setupRoutes = (onGateway?: (request: Request) => Promise<OnGateway>) =>
   new Hono<Signed>()
-    // On a gateway, all this is the operator's work.
-    .get("/setup", async (c) => c.json(c.var.person.id === "local" ? await setupOf(c.var.person) : null))
+    .get("/setup", async (c) =>
+      c.json<Setup>({ ...(await setupOf(c.var.person)), gateway: await onGateway?.(c.req.raw) }),
+    )
     .post("/servers/retry", async (c) => {
       const { config, server } = await bodyOf(c, z.object({ config: z.string(), server: z.string() }));
       const { records } = c.var.person;

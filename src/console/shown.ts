@@ -125,10 +125,13 @@ export function shownPart(
   from = 0,
   { under = [], room = ROOM }: { under?: readonly number[]; room?: number } = {},
 ): Shown | undefined {
-  let item: Labelled | undefined = whole;
-  for (const position of at) {
-    const step: string | number | undefined = item && stepsOf(item.value)[position];
-    item = item && step !== undefined ? partOf(item, step) : undefined;
-  }
+  const item = partAtPosition(whole, at);
   return item && show(item, [...under, ...at], from, room);
+}
+
+export function partAtPosition(whole: Labelled | undefined, at: readonly number[]): Labelled | undefined {
+  return at.reduce((item, position) => {
+    const step = item && stepsOf(item.value)[position];
+    return item && step !== undefined ? partOf(item, step) : undefined;
+  }, whole);
 }

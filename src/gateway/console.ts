@@ -74,10 +74,19 @@ export function consoleRoutes({ settings, origin, backend, log, home, audit, peo
     return name === undefined ? undefined : people.ownerOf(name);
   }
 
+  async function onGateway(request: Request) {
+    const principal = await signIn.whoIs(request);
+    const wanted = principal === undefined ? [] : await wantedOf(principal);
+    return { address: `${origin}/mcp`, lacking: wanted.filter((it) => it.state === "not set").map((it) => it.name) };
+  }
+
   return new Hono()
     .get("/console", (c) => c.redirect("/console/"))
     .get("/console/", async (c, next) => ((await signIn.whoIs(c.req.raw)) ? next() : c.redirect(SIGN_IN_PATH)))
     .on(["GET", "POST"], "/console/account", formGuard(origin), account)
     .route("/console", signIn.routes)
-    .route("/console/", consoleApp({ home, audit, origin, authenticate, signIn: "Reload this page to sign in." }));
+    .route(
+      "/console/",
+      consoleApp({ home, audit, origin, authenticate, onGateway, signIn: "Reload this page to sign in." }),
+    );
 }

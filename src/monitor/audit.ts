@@ -23,6 +23,7 @@ export const logged = (label: Label): LoggedLabel => ({
   integrity: label.integrity,
   confidentiality: confidentialityOf(label),
   sources: label.sources,
+  doubts: label.doubts,
 });
 
 /** The keys that say for whom an entry was made. */

@@ -132,6 +132,8 @@ export interface LoggedLabel {
   readonly integrity: Integrity;
   readonly confidentiality: Confidentiality;
   readonly sources: readonly string[];
+  /** The ids of the stored results, or their items, that it came from. */
+  readonly doubts?: readonly string[] | undefined;
 }
 
 /** INVARIANT: no content. Every string here is an id, a code, or a name from the config or the pins. */

@@ -28,7 +28,7 @@ test("an answer is rendered, counts from 1, leads to its mail, and is copied and
   expect(await mail.locator("figcaption").innerText()).toBe("Outside text from mail_list");
   expect(await mail.locator("h3, h4, li, pre").allTextContents()).toEqual(["Agenda", "Wool", "Feed", "shear --all"]);
 
-  await press(page.button("Copy"));
+  await press(page.button(/^Copy$/));
   await expect.poll(() => clipboard(page)).toMatch(/^## Inbox\n.*2\. id: m2.*Second:\*\*\n# Agenda/s);
   const [download] = await Promise.all([page.waitForEvent("download"), press(page.button("Save"))]);
   expect(download.suggestedFilename()).toMatch(/^answer-[\d-]+\.txt$/);
@@ -42,8 +42,34 @@ test("an answer is rendered, counts from 1, leads to its mail, and is copied and
   await call("show", { text: "Nothing to worry about." });
   await page.keyboard.press("2");
   const latest = page.locator("article", { hasText: "Nothing to worry about." });
+  await latest.locator(".caution").getByRole("link").waitFor();
   expect(await latest.locator(".caution").innerText()).toMatch(/after reading an outsider's text from mail_list/);
   expect(await latest.locator(".chip").allTextContents()).toEqual(["untrusted", "private"]);
+});
+
+test("a CSV file is drawn as a table, and each kind of table is copied whole, with no formula", async () => {
+  const file = "# of items,name\n2,*wool*\n3,=SUM(A1)";
+  const inbox = Array.from({ length: 60 }, (_, at) => ({ ...mailFrom("eve@x.example", file), subject: `=${at}` }));
+  const place = mailPlace({}, { inbox });
+  const { call } = await connect(place);
+  const { handle } = await call("mail_list");
+  const at = (path) => handle.replace("}}", `.messages${path}}}`);
+  await call("show", { text: `${at("[0].body")}\n\n| Subject |\n|-|\n| ${at("[1].subject")} |\n\n${at("")}` });
+  const page = await answersOf(place);
+  const first = page.locator("figure").first();
+  await first.waitFor();
+  expect(await first.locator("th, td").allTextContents()).toEqual(file.split(/[,\n]/));
+
+  const copies = page.button("Copy as CSV");
+  const [ofFile, ofMarkdown, ofList] = await Promise.all(
+    [copies.nth(0), copies.nth(1), copies.last()].map((it) => it.elementHandle()),
+  );
+  await ofFile.click();
+  await expect.poll(() => clipboard(page)).toMatch(/^"# of items","name"\s+"2","\*wool\*"\s+"3","'=SUM\(A1\)"$/);
+  await ofMarkdown.click();
+  await expect.poll(() => clipboard(page)).toMatch(/^"Subject"\s+"'=1"$/);
+  await ofList.click();
+  await expect.poll(async () => (await clipboard(page)).match(/"'=\d+"/g)).toHaveLength(60);
 });
 
 test("a link shows its real address, and only a public one opens, after a confirmation", async () => {

@@ -115,7 +115,7 @@ test("an insider is added from a question, and removed again", async () => {
   const { place, page, call } = await open();
   const args = await leak(call);
   const first = call("mail_send", args);
-  await page.button("Add an insider").click();
+  await page.choose("Add an insider");
   expect(await page.locator("dialog .party").allInnerTexts()).toEqual(["dana@partner.example"]);
   await page.button("Add and allow").click();
   await first;
@@ -154,7 +154,7 @@ test("a source is read in full and vouched for, and a denial carries a note", as
   await page.getByText("Nothing is waiting").waitFor();
 
   const first = call("mail_send", { to: [from], cc: [from], subject, body: "Hi" });
-  await page.button("Read the source and vouch").click();
+  await page.choose("Read the source and vouch");
   expect(await page.locator("dialog .in-full").innerText()).toContain(text);
   await page.locator("dialog .primary").click();
   await first;

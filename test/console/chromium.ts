@@ -24,5 +24,12 @@ export async function openTab(link, options = {}) {
     expect(errors).toEqual([]);
   });
   await page.goto(link);
-  return Object.assign(page, { requested: requests, button: (name) => page.getByRole("button", { name }) });
+  const button = (name) => page.getByRole("button", { name });
+  /** Clicks one of a question's answers, which may be behind "More". */
+  async function choose(name) {
+    await page.locator(".question button:enabled").first().waitFor();
+    if (!(await button(name).isVisible())) await page.getByText("More", { exact: true }).click();
+    await button(name).click();
+  }
+  return Object.assign(page, { requested: requests, button, choose });
 }

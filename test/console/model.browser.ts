@@ -39,3 +39,31 @@ test("a model is entered from the first page, tested, used and removed", async (
   await dialog.getByRole("button", { name: "Remove" }).press("Enter");
   await section.getByText("None chosen").waitFor();
 }, 120_000);
+
+test("neither an empty key nor a cancelled test replaces a working model", async () => {
+  const [model, silent] = [
+    await scriptedModel(() => ({ total: 42 })),
+    await scriptedModel(() => new Promise(() => {})),
+  ];
+  const place = mailPlace();
+  const { link, api } = await startConsole(place);
+  const choose = ({ config: { baseURL } }, name) =>
+    api("model/choose", { provider: "openai-compatible", baseURL, name });
+  await choose(model, "working");
+  const page = await openTab(`${link}&view=state`);
+  const section = page.getByRole("region", { name: "Model" });
+  await section.getByText("It answered").waitFor();
+
+  await page.button("Enter another").click();
+  await page.button("Set it up").click();
+  await section.getByText(/cannot be tested.*saved model is kept/).waitFor();
+  expect((await api("model")).saved.name).toBe("working");
+
+  await choose(silent, "silent");
+  await expect.poll(() => silent.requests.length, { timeout: 20_000 }).toBe(1);
+  await section.getByRole("button", { name: "Cancel" }).click();
+  await section.getByText("You cancelled").waitFor();
+  expect((await api("model")).saved.name).toBe("working");
+  expect((await choose(model, "next")).status).toBe(200);
+  await section.getByText("It answered").waitFor();
+}, 120_000);

@@ -64,7 +64,7 @@ test("a question that is answered elsewhere says so, and the next waits to be op
   await page.button("Deny").click();
   await erik.result;
   await page.locator(".learns", { hasText: "fern@" }).waitFor();
-  await page.button("Make a grant").click();
+  await page.choose("Make a grant");
   await api(`approvals/${fern.id}`, { choice: "deny" });
   expect(await ended()).toBe("The call was denied elsewhere.");
   expect(await page.locator("dialog").count()).toBe(0);
@@ -104,11 +104,13 @@ test("a batch shows every call that it would allow, and denies those that are un
   const shown = await page.locator(".audience .text").allInnerTexts();
   expect(shown.toSorted()).toEqual(names);
   await page.locator(".question button:enabled").first().waitFor();
-  expect(await page.locator(".arguments a[href^='#/source/']").allInnerTexts()).toEqual(names.map(() => "mail_list"));
+  expect(await page.locator(".arguments a[href^='#/source/']").allInnerTexts()).toEqual(
+    names.map(() => expect.stringMatching(/^the mail .* by /)),
+  );
   await checkLooks(page, "batch");
 
   await page.getByRole("checkbox").first().press("Space");
-  await page.button("Add an insider").click();
+  await page.choose("Add an insider");
   expect(await page.locator("dialog .party").allInnerTexts()).toEqual(shown.slice(1));
   await page.button("Add and allow").click();
   expect((await results).filter(({ code }) => code === "DENIED")).toHaveLength(1);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createInterface } from "node:readline";
-import { onTestFinished, vi } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { connect, sample, scratch } from "../support/proxy.ts";
 import { AS_TERMINAL, PROGRAM } from "../support/terminal.ts";
 
@@ -74,6 +74,28 @@ export async function startConsole({ env }) {
     return { ...(await response.json()), status: response.status };
   }
   return { link, origin, key, api, stop };
+}
+
+/** One question about `count` mails to outsiders, whose calls wait for its answer and can each be cancelled. */
+export async function waitingBatch(count) {
+  const place = mailPlace({ limits: { waitSeconds: 100 } });
+  const [running, { call, client }] = await Promise.all([startConsole(place), connect(place)]);
+  const args = await leak(call);
+  const send = (name) => {
+    const abort = new AbortController();
+    const request = { name: "mail_send", arguments: { ...args, to: [`${name}@partner.example`] } };
+    const result = client.callTool(request, undefined, { signal: abort.signal }).then(JSON.stringify, String);
+    return [name, { result, cancel: () => abort.abort() }];
+  };
+  const calls = Object.fromEntries(["dana", "erik", "fern", "gail", "hugo"].slice(0, count).map(send));
+  const sizes = async () => (await running.api("inbox")).approvals.map((it) => it.calls?.length ?? 1);
+  await soon(async () => expect(await sizes()).toEqual([count]));
+  const sentTo = () =>
+    place
+      .sent()
+      .map(({ to }) => to[0].split("@")[0])
+      .toSorted();
+  return { ...running, calls, sentTo };
 }
 
 /** Makes `BROWSER` a script that only notes its links, and returns what reads them. */

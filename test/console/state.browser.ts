@@ -129,7 +129,7 @@ test("clearing a folder's mark names its files, and vouching does not make the c
   const { value } = await call("mail_read", { id: "m2" });
   expect((await call("reveal", { handle: value.body })).code).toBe("APPROVAL_PENDING");
   await page.getByRole("link", { name: "Approvals" }).click();
-  await page.button(/vouch/i).click();
+  await page.choose(/vouch/i);
   await page.getByRole("dialog").getByRole("button").first().click();
   await soon(async () => expect((await api("inbox")).approvals).toEqual([]));
   expect((await call("reveal", { handle: value.body })).code).toBeUndefined();

@@ -41,6 +41,22 @@ test("Save changes what was edited, and nothing else", async () => {
   expect(await save(page)).toEqual(["ONE: not set", "TWO: set"]);
 });
 
+test("the console gives the address to connect to, and sends whoever lacks a credential to Account", async () => {
+  const { url } = await gatewayWith(settings, { headers });
+  const page = await openTab(url);
+  await signIn(page, url, "ann");
+  await page.getByText(`${url}/mcp`).waitFor();
+  await page.getByText("Not set yet: ONE, TWO").waitFor();
+  expect(await page.getByRole("link", { name: "Go to Account" }).getAttribute("href")).toBe("account");
+  await page.keyboard.press("4");
+  const servers = page.getByRole("region", { name: "Servers" });
+  await servers.getByText(`${url}/mcp`).waitFor();
+  expect(await page.locator("main").innerText()).not.toMatch(/sheepfold (init|model|doctor)/);
+  await call(url, "ann", "read");
+  await servers.getByRole("link", { name: "Account" }).click();
+  await page.getByLabel("ONE").waitFor();
+});
+
 test("a page writes nothing for whoever signed in after it was made", async () => {
   const { url } = await gatewayWith(settings);
   for (const name of ["ann", "bob"]) await call(url, name, "note");

@@ -1,5 +1,5 @@
 // Downloads, tests and saves a choice of model. Only a person at a terminal or in the console gets here.
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { KEY_VARIABLES, modelSchema, withFullPath, type ModelConfig } from "../../policy/agent-schema.ts";
@@ -47,13 +47,13 @@ export function savedStanding(): Standing | undefined {
 }
 
 /** Has the model fill in a small schema, as a query would, and gives the seconds that it took. */
-export async function testModel(model: ModelConfig): Promise<number> {
+export async function testModel(model: ModelConfig, signal?: AbortSignal): Promise<number> {
   const started = performance.now();
   const schema = { type: "object", properties: { total: { type: "number" } }, required: ["total"] };
   const question = { task: "What is the total of this invoice?", data: "Invoice for hay. Total: 42 euros.", schema };
   const config = { model: { ...model, retries: 0 }, limits: configSchema.parse({}).limits };
   const { askModel } = await import("../standalone.ts");
-  await askModel(config, question).catch((error: unknown) => {
+  await askModel(config, { ...question, signal }).catch((error: unknown) => {
     // It did answer.
     if (error instanceof Problem && error.code === "NOT_ENOUGH_INFORMATION") return;
     throw new Problem("MODEL_TEST", `The model failed its test: ${causeOf(error)}`, "Nothing was saved.");
@@ -67,8 +67,8 @@ export interface Adoption {
   /** What has to be downloaded or copied. The person must agree to it before `run`. */
   readonly fetches: readonly string[];
   readonly warning?: string;
-  /** Says how it ended. A choice that fails its test is not saved. */
-  run(onProgress: OnProgress): Promise<string>;
+  /** Says how it ended. A choice that fails its test, or is cancelled, is not saved. */
+  run(onProgress: OnProgress, signal?: AbortSignal): Promise<string>;
 }
 
 /** `written` may refer to variables, which are saved as references. */
@@ -78,15 +78,22 @@ export async function planAdoption(written: ModelConfig, { saves = true } = {}):
   return {
     fetches: install?.fetches ?? [],
     warning: install?.warning,
-    async run(onProgress) {
+    async run(onProgress, signal) {
       await install?.run(onProgress);
+      signal?.throwIfAborted();
       const { value, unset } = expandVariables(choice as JsonObject, process.env);
+      const lack = unset.length > 0 && `${describeUnset(unset.map(({ name }) => name))} here`;
+      // The saved model may work, and nothing shows that this one does.
+      if (lack && saves && existsSync(choiceFile())) {
+        const next = "Your saved model is kept. Give an API key, or remove the saved model first.";
+        throw new Problem("MODEL_TEST", `The model cannot be tested: ${lack}.`, next);
+      }
       onProgress("Testing", 0, 1);
-      const tested =
-        unset.length > 0
-          ? `It was not tested: ${describeUnset(unset.map(({ name }) => name))} here.`
-          : `It answered in ${(await testModel(modelSchema.parse(value))).toFixed(1)} s.`;
+      const tested = lack
+        ? `It was not tested: ${lack}.`
+        : `It answered in ${(await testModel(modelSchema.parse(value), signal)).toFixed(1)} s.`;
       if (!saves) return tested;
+      signal?.throwIfAborted();
       mkdirSync(modelFolder(), { recursive: true, mode: 0o700 });
       await writeFileAtomic(choiceFile(), `${JSON.stringify(choice, null, 2)}\n`, { mode: 0o600 });
       return `${tested} Saved for every config that names no model of its own.`;

@@ -7,7 +7,7 @@ import { outsiderWarning, toolsIn } from "../../explain/sources.ts";
 import type { Person } from "../../store/types.ts";
 import { readLayout, takenApart, type Content } from "../../monitor/release/answer-layout.ts";
 import { aligned, outline } from "../../explain/outline.ts";
-import { answerTree, type Node, type Stretch } from "./tree.ts";
+import { answerTree, cellsOf, type Node, type Stretch } from "./tree.ts";
 
 interface Part extends Stretch {
   /** Its text is laid out already. */
@@ -24,7 +24,6 @@ const hanging = (first: string, rest: string, text: string): string =>
 const barred = (text: string, label: Label): string =>
   isUntrusted(label) ? `┌ From ${toolsIn(label) || "an outsider"}\n${hanging("│ ", "│ ", text)}` : text;
 
-const childrenOf = (node: Node<Part>): Node<Part>[] => (typeof node === "string" ? [] : node.children);
 const hasQuote = (node?: Node<Part>): boolean =>
   typeof node === "object" && (node.tag === "quote" || node.children.some(hasQuote));
 const blocks = (nodes: readonly Node<Part>[], gap = "\n\n"): string => nodes.map((it) => write(it).trimEnd()).join(gap);
@@ -32,7 +31,7 @@ const line = (nodes: readonly Node<Part>[]): string =>
   nodes.map((it, at) => (at > 0 && (hasQuote(it) || hasQuote(nodes[at - 1])) ? "\n" : "") + write(it)).join("");
 
 function table(node: Node<Part>): string {
-  const rows = childrenOf(node).flatMap(childrenOf).map(childrenOf);
+  const rows = cellsOf(node);
   const [names = [], ...records] = rows;
   const record = (cells: Node<Part>[]) =>
     cells.map((cell, at) => hanging("", "    ", line([names[at] ?? "", ": ", cell]))).join("\n");

@@ -1,6 +1,7 @@
 // Markdown as a tree that a page or a terminal can draw. No HTML is made or read on the way.
 import MarkdownIt, { type Token } from "markdown-it";
 import { join, TRUSTED, type Label } from "../../core/label.ts";
+import { readCsv } from "./csv.ts";
 
 /** A stretch of an answer. It has a label where it was filled in, and a `part` where that is a list or an object. */
 export interface Stretch {
@@ -131,8 +132,24 @@ function nodesOf<S>(tokens: readonly Token[], filling: Filling<S>): Node<S>[] {
 
 export const needsBlock = (text: string): boolean => text.length > MAX_INLINE || /[\r\n]/.test(text.trim());
 
-/** One value's own Markdown. */
+const childrenOf = <S>(node: Node<S>): Node<S>[] => (typeof node === "string" ? [] : node.children);
+
+/** A table's cells, row by row. */
+export const cellsOf = <S>(table: Node<S>): Node<S>[][] => childrenOf(table).flatMap(childrenOf).map(childrenOf);
+
+function tableOf<S>([names = [], ...records]: readonly string[][]): Node<S> {
+  const row = (tag: Tag, cells: readonly string[]): Node<S> => ({
+    tag: "tr",
+    children: cells.map((cell) => ({ tag, children: cell ? [cell] : [] })),
+  });
+  const head: Node<S> = { tag: "thead", children: [row("th", names)] };
+  return { tag: "table", children: [head, { tag: "tbody", children: records.map((it) => row("td", it)) }] };
+}
+
+/** One value's own Markdown. CSV is a table, whose cells stay as they were written. */
 export function valueTree<S>(written: string, label: Label, isBlock: boolean): Node<S>[] {
+  const rows = isBlock && readCsv(written);
+  if (rows) return [tableOf(rows)];
   const markdown = label.byAgent ? forModels : forData;
   const tokens = isBlock ? markdown.parse(written, {}) : markdown.parseInline(written.trim(), {});
   const text = (it: string, isCode = false) => {

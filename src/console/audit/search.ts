@@ -45,6 +45,7 @@ export function makeSearch(search: string, { locale, timeZone }: Clock) {
     const { id, run, tool, client, code, permit, handle, ms, time } = entry;
     const shown = [
       describeEntry(entry),
+      describeEntry(entry, String),
       outcomeOf(entry),
       ms !== undefined && duration(ms),
       timeOf(Math.floor(time / MINUTE)),

@@ -1,30 +1,22 @@
+import { signal } from "@preact/signals";
 import type { LoggedLabel } from "../../monitor/types.ts";
 import type { Logged } from "../audit/read.ts";
 import type { RunPage } from "../audit/runs.ts";
 import { describeEntry, duration, outcomeOf } from "../audit/wording.ts";
 import type { RunDetail } from "../routes.ts";
 import { get } from "./api.ts";
-import { counted, fill, h, messageOf, type Child } from "./dom.ts";
-import { drawFlow } from "./flow.ts";
-import {
-  button,
-  failure,
-  heading,
-  link,
-  nothing,
-  provenance,
-  sentence,
-  toast,
-  when,
-  whenChanged,
-  type View,
-} from "./parts.ts";
-import { chip, prose } from "./text.ts";
+import { button, counted, h, type Child } from "./dom.ts";
+import { Flow } from "./flow.ts";
+import { failure, REFRESH_MS, useLoaded } from "./load.ts";
+import { heading, link, nothing, when } from "./parts.ts";
+import { provenance } from "./sources.ts";
+import { chip, prose, sentence } from "./text.ts";
 
 const TYPING_MS = 200;
 
 /** Kept while the person looks at a run, so that they come back to the same list. */
-const query = { search: "", stopped: false, skips: [] as number[] };
+const query = signal({ search: "", stopped: false, skips: [] as number[] });
+const change = (part: Partial<typeof query.value>) => void (query.value = { ...query.value, skips: [], ...part });
 
 const cells = (entry: Logged): Child => [
   when(entry.time),
@@ -35,7 +27,11 @@ const cells = (entry: Logged): Child => [
 ];
 
 const runRow = (entry: Logged) =>
-  h("li", {}, h("a", { class: "entry", href: `#/activity/${entry.run}`, "data-row": true }, cells(entry)));
+  h(
+    "li",
+    { key: entry.run },
+    h("a", { class: "entry", href: `#/activity/${entry.run}`, "data-row": true }, cells(entry)),
+  );
 
 const noMatch = () =>
   nothing("activity", "No call matches", "Try fewer words. The log holds names and labels, but no content.");
@@ -46,55 +42,41 @@ const noCalls = () =>
     "Ask your assistant to use one of its tools. Each call appears here, with why it was allowed or stopped.",
   );
 
-function listView(): View {
-  const body = h("div", { class: "stack" });
-  let asked = 0;
-  const refresh = async () => {
-    const turn = ++asked;
-    const { search, stopped, skips } = query;
-    const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-    const skip = String(skips.at(-1) ?? 0);
-    const page = await get<RunPage>("runs", { search, stopped: String(stopped), skip, locale, timeZone });
-    if (turn === asked) draw({ ...page, isFiltered: search !== "" || stopped });
-  };
-  const change = (part: Partial<typeof query>) => {
-    Object.assign(query, { skips: [] }, part);
-    refresh().catch((error: unknown) => toast(messageOf(error), "failed"));
-  };
-  const draw = whenChanged(({ runs, hasOlder, isFiltered }: RunPage & { isFiltered: boolean }) => {
-    const { skips } = query;
-    if (runs.length === 0) return fill(body, isFiltered ? noMatch() : noCalls());
-    fill(
-      body,
-      h("ol", { class: "card entries" }, runs.map(runRow)),
-      h(
-        "div",
-        { class: "buttons" },
-        skips.length > 0 && button("Newer", () => change({ skips: skips.slice(0, -1) })),
-        hasOlder && button("Older", () => change({ skips: [...skips, (skips.at(-1) ?? 0) + runs.length] })),
-      ),
-    );
-  });
+function fetchRuns(): Promise<RunPage> {
+  const { search, stopped, skips } = query.value;
+  const { locale, timeZone } = new Intl.DateTimeFormat().resolvedOptions();
+  return get("runs", { search, stopped: String(stopped), skip: String(skips.at(-1) ?? 0), locale, timeZone });
+}
 
-  let typing: ReturnType<typeof setTimeout>;
-  const oninput = () => {
-    clearTimeout(typing);
-    typing = setTimeout(() => change({ search: search.value, stopped: stopped.checked }), TYPING_MS);
-  };
-  const search = h("input", {
-    type: "search",
-    value: query.search,
-    placeholder: "A word or a handle",
-    "aria-label": "Search",
-    "data-key": "/",
-    oninput,
-  });
-  const stopped = h("input", { type: "checkbox", checked: query.stopped, oninput });
-  const tools = [h("label", { class: "chips" }, stopped, "Stopped only"), search];
-  return {
-    element: h("div", {}, heading("Activity", "Every call and decision. The log holds no content.", tools), body),
-    refresh,
-  };
+function drawPage({ runs, hasOlder }: RunPage): Child {
+  const { search, stopped, skips } = query.value;
+  if (runs.length === 0) return search || stopped ? noMatch() : noCalls();
+  const buttons = [
+    skips.length > 0 && button("Newer", () => change({ skips: skips.slice(0, -1) })),
+    hasOlder && button("Older", () => change({ skips: [...skips, (skips.at(-1) ?? 0) + runs.length] })),
+  ];
+  return [h("ol", { class: "card entries" }, runs.map(runRow)), h("div", { class: "buttons" }, buttons)];
+}
+
+let typing: ReturnType<typeof setTimeout>;
+function oninput({ target }: InputEvent): void {
+  clearTimeout(typing);
+  typing = setTimeout(() => change({ search: (target as HTMLInputElement).value }), TYPING_MS);
+}
+
+function Runs(): Child {
+  const { search, stopped } = query.value;
+  const { data, error } = useLoaded(fetchRuns, [query.value], REFRESH_MS);
+  const box = h("input", { type: "checkbox", checked: stopped, onchange: () => change({ stopped: !stopped }) });
+  const words = { placeholder: "A word or a handle", "aria-label": "Search" };
+  const tools = [
+    h("label", { class: "chips" }, box, "Stopped only"),
+    h("input", { type: "search", defaultValue: search, "data-key": "/", oninput, ...words }),
+  ];
+  return [
+    heading("Activity", "Every call and decision. The log holds no content.", tools),
+    h("div", { class: "stack" }, failure(error), data && drawPage(data)),
+  ];
 }
 
 const card = (title: Child, ...body: Child[]) =>
@@ -103,11 +85,11 @@ const card = (title: Child, ...body: Child[]) =>
 /** Where each argument, and the result, came from. */
 function drawLabels(entries: readonly Logged[], { id, args = {}, context }: Logged): Child {
   const stored = entries.findLast((entry) => entry.id === id && entry.handle);
-  const chips = ({ integrity, confidentiality, sources }: LoggedLabel) =>
-    provenance({ integrity, sources, readers: confidentiality === "private" ? [] : null });
+  const chips = ({ confidentiality, ...label }: LoggedLabel) =>
+    provenance({ ...label, readers: confidentiality === "private" ? [] : null });
   const own = () => [
     h("span", { class: "sources" }, "written by the assistant "),
-    context?.integrity === "untrusted" && chips(context),
+    context?.integrity === "untrusted" && chips({ ...context, doubts: undefined }),
   ];
   const whose = (label: LoggedLabel) =>
     label.integrity === "trusted" && label.sources.length === 0 ? own() : chips(label);
@@ -134,11 +116,11 @@ function drawRun({ head, entries, left, flow, isPartial, explanations, allowance
       ),
     ),
   );
-  const reasons = explanations.map(({ rule, why, remedies }) =>
+  const reasons = explanations.map(({ why, remedies }) =>
     h(
       "li",
       {},
-      h("p", {}, sentence(why), " ", chip("neutral", rule)),
+      h("p", {}, sentence(why)),
       h(
         "ul",
         { class: "remedies", "aria-label": "What would change it" },
@@ -150,7 +132,7 @@ function drawRun({ head, entries, left, flow, isPartial, explanations, allowance
   return [
     card(
       "Flow",
-      drawFlow(flow),
+      h(Flow, { key: JSON.stringify(flow), nodes: flow }),
       isPartial && h("p", { class: "body detail" }, "More calls may lie behind this than can be drawn."),
     ),
     reasons.length > 0 && card("Why, and what would change it", h("ul", { class: "body stack" }, reasons)),
@@ -168,25 +150,14 @@ function drawRun({ head, entries, left, flow, isPartial, explanations, allowance
   ];
 }
 
-function runView(id: string): View {
-  const title = h("div", {}, heading("Run", h("code", {}, prose(id))));
-  const body = h("div", { class: "stack" });
-  const draw = whenChanged((run: RunDetail | Error) => {
-    if (run instanceof Error) return fill(body, failure(run));
-    const { tool, client, time } = run.head;
-    fill(title, heading(prose(tool), [prose(client), " · ", when(time), " · ", h("code", {}, prose(id))]));
-    fill(body, drawRun(run));
-  });
-  return {
-    element: h(
-      "div",
-      {},
-      h("a", { class: "back", href: "#/activity", "data-key": "Escape" }, "← Activity"),
-      title,
-      body,
-    ),
-    refresh: () => get<RunDetail>(`runs/${encodeURIComponent(id)}`).then(draw, draw),
-  };
+function Run({ id }: { id: string }): Child {
+  const { data: run, error } = useLoaded(() => get<RunDetail>(`runs/${encodeURIComponent(id)}`), [], REFRESH_MS);
+  const where = run && [prose(run.head.client), " · ", when(run.head.time), " · "];
+  return [
+    h("a", { class: "back", href: "#/activity", "data-key": "Escape" }, "← Activity"),
+    heading(prose(run?.head.tool ?? "Run"), [where, h("code", {}, prose(id))]),
+    h("div", { class: "stack" }, failure(error), run && drawRun(run)),
+  ];
 }
 
-export const activityView = (id?: string): View => (id ? runView(id) : listView());
+export const activityView = (id?: string): Child => (id ? h(Run, { id }) : h(Runs, {}));

@@ -1,24 +1,16 @@
+import { useState } from "preact/hooks";
 import type { Notice } from "../../store/types.ts";
 import type { Opened } from "../answer/open.ts";
-import type { Source } from "../audit/source.ts";
+import type { Source } from "../origins.ts";
 import { get } from "./api.ts";
-import { fill, h, type Child } from "./dom.ts";
+import { button, h, type Child } from "./dom.ts";
 import { copyButton, saveButton } from "./export.ts";
+import { inbox } from "./inbox.ts";
+import { later } from "./load.ts";
 import { drawAnswer } from "./markdown.ts";
 import { openButton } from "./open-link.ts";
-import {
-  button,
-  heading,
-  later,
-  link,
-  nothing,
-  openValue,
-  provenance,
-  readerOf,
-  sourceLinks,
-  when,
-  type View,
-} from "./parts.ts";
+import { heading, link, nothing, openValue, readerOf, when } from "./parts.ts";
+import { provenance, sourceLinks } from "./sources.ts";
 import { chip, prose } from "./text.ts";
 import { drawValue } from "./value.ts";
 
@@ -48,114 +40,85 @@ function exports(handle: string, stem: string): Child {
   return [copyButton(async () => (await whole()).text), saveButton(file)];
 }
 
-function card(title: Child, tools: Child, opening: Promise<Opened>, draw: (opened: Opened) => Child): HTMLElement {
-  const footer = h("footer", { hidden: true });
-  const body = opening.then((opened) => {
-    fill(footer, provenance(opened.label));
-    footer.hidden = false;
-    return draw(opened);
-  });
-  return h(
+const card = (key: string, title: Child, tools: Child, open: () => Promise<Opened>, draw: (opened: Opened) => Child) =>
+  h(
     "article",
-    { class: "card answer", tabindex: -1, "data-row": true },
+    { key, class: "card answer", tabindex: -1, "data-row": true },
     h("header", {}, h("span", { class: "chips" }, title), h("span", { class: "tools" }, tools)),
-    later(h("div", { class: "body" }, h("span", { class: "faint" }, "Loading…")), body),
-    footer,
+    later(key, open, (opened) => [
+      h("div", { class: "body" }, draw(opened)),
+      h("footer", {}, provenance(opened.label)),
+    ]),
   );
+
+function valueCard(handle: string, title: Child): Child {
+  const reader = { ...readerOf(handle), isTidy: true, imageTools };
+  const draw = ({ shown }: Opened) => h("div", { class: "exact" }, drawValue(shown, reader));
+  return card(handle, title, exports(handle, "value"), () => openValue(handle), draw);
 }
 
-const valueCard = (handle: string, title: Child) =>
-  card(title, exports(handle, "value"), openValue(handle), ({ shown }) =>
-    h("div", { class: "exact" }, drawValue(shown, { ...readerOf(handle), isTidy: true, imageTools })),
-  );
-
-function noticeCard({ id, kind, at, call, tool, value }: Notice): HTMLElement {
+function noticeCard({ id, kind, at, call, tool, value }: Notice): Child {
   const title = [h("h2", {}, KINDS[kind]()), link("activity", call, h("code", {}, prose(tool))), when(at)];
   if (kind !== "answer") return valueCard(value, title);
   const open = (part: readonly number[] = [], from = 0) =>
     get<Opened>(`answers/${id}`, { at: part.join("."), from: String(from) });
   const load = async (part: readonly number[], from: number) => (await open(part, from)).shown;
+  const csv = async (part: readonly number[]) =>
+    (await get<{ text: string }>(`answers/${id}/csv`, { at: part.join(".") })).text;
   const tools = [link("value", value, "Plain text"), exports(value, `answer-${new Date(at).toLocaleDateString("sv")}`)];
-  return card(title, tools, open(), (opened) =>
-    drawAnswer(opened, { load, imageTools, sources: sourceLinks, linkTools: openButton }),
+  return card(id, title, tools, open, (opened) =>
+    drawAnswer(opened, { load, csv, imageTools, sources: sourceLinks, linkTools: openButton }),
   );
 }
 
-function handleForm(current = ""): HTMLElement {
-  const input = h("input", {
-    value: current,
-    placeholder: "Open a handle: h_…",
-    "aria-label": "Handle",
-    "data-key": "/",
-  });
+function handleForm(defaultValue = ""): Child {
   const onsubmit = (event: SubmitEvent) => {
     event.preventDefault();
-    location.hash = `#/value/${encodeURIComponent(input.value)}`;
+    const handle = new FormData(event.target as HTMLFormElement).get("handle") as string;
+    location.hash = `#/value/${encodeURIComponent(handle)}`;
   };
-  return h("form", { role: "search", onsubmit }, input);
+  const words = { placeholder: "Open a handle: h_…", "aria-label": "Handle" };
+  return h(
+    "form",
+    { role: "search", onsubmit },
+    h("input", { name: "handle", defaultValue, "data-key": "/", ...words }),
+  );
 }
 
-export function answersView(wanted?: string): View {
-  const feed = h("div", { class: "stack" });
-  const cards = new Map<string, HTMLElement>();
-  let count = AT_A_TIME;
-  const draw = (notices: readonly Notice[]) => {
-    count = Math.max(count, notices.findIndex(({ id }) => id === wanted) + 1);
-    const drawn = notices.slice(0, count).map((notice) => {
-      if (!cards.has(notice.id)) cards.set(notice.id, noticeCard(notice));
-      return cards.get(notice.id);
-    });
-    const more = () => {
-      count += AT_A_TIME;
-      draw(notices);
-    };
-    fill(
-      feed,
-      drawn,
-      notices.length > count && button("Show older", more),
-      notices.length === 0 &&
-        nothing(
-          "answers",
-          "No answers yet",
-          "Ask your assistant to summarise your inbox, or a page. It cannot read those itself, so its answer appears here.",
-        ),
-    );
-  };
-  return {
-    element: h(
-      "div",
-      {},
-      heading("Answers", "Shown to you only. The assistant cannot read this page.", handleForm()),
-      feed,
-    ),
-    onInbox: ({ notices }) => draw(notices),
-  };
-}
-
-export const valueView = (handle = ""): View => ({
-  element: h(
+function Feed({ wanted }: { wanted: string | undefined }): Child {
+  const { notices } = inbox.value;
+  const [least, setLeast] = useState(AT_A_TIME);
+  const count = Math.max(least, notices.findIndex(({ id }) => id === wanted) + 1);
+  const hint =
+    "Ask your assistant to summarise your inbox, or a page. It cannot read those itself, so its answer appears here.";
+  return h(
     "div",
-    {},
-    heading("Value", `What a handle stands for. ${ABOUT_VALUES}`, handleForm(handle)),
-    valueCard(handle, h("h2", {}, h("code", {}, prose(handle)))),
-  ),
-});
-
-/** What one call returned: the mail, file or page behind a value. */
-export function sourceView(call = ""): View {
-  const content = get<Source>(`sources/${encodeURIComponent(call)}`).then(({ tool, time, handle }) => {
-    const title = [h("h2", {}, prose(tool)), when(time), link("activity", call, "See the call")];
-    const why = "Only what is hidden from the assistant is stored. A plan or a sub-agent read this, or it was trusted.";
-    return handle
-      ? valueCard(handle, title)
-      : h(
-          "div",
-          { class: "card" },
-          h("header", {}, h("span", { class: "chips" }, title)),
-          nothing("handle", "Its result was not kept", why),
-        );
-  });
-  return {
-    element: h("div", {}, heading("Source", `What this call returned. ${ABOUT_VALUES}`), later(h("div"), content)),
-  };
+    { class: "stack" },
+    notices.length > 0 ? notices.slice(0, count).map(noticeCard) : nothing("answers", "No answers yet", hint),
+    notices.length > count && button("Show older", () => setLeast(count + AT_A_TIME)),
+  );
 }
+
+export const answersView = (wanted?: string): Child => [
+  heading("Answers", "Shown to you only. The assistant cannot read this page.", handleForm()),
+  h(Feed, { wanted }),
+];
+
+export const valueView = (handle = ""): Child => [
+  heading("Value", `What a handle stands for. ${ABOUT_VALUES}`, handleForm(handle)),
+  valueCard(handle, h("h2", {}, h("code", {}, prose(handle)))),
+];
+
+function drawSource({ tool, call, handle }: Source): Child {
+  const title = [h("h2", {}, prose(tool)), call && link("activity", call, "See the call")];
+  if (handle) return valueCard(handle, title);
+  const why = "A result is stored only if an outsider could have written in it, or it was hidden from the assistant.";
+  const header = h("header", {}, h("span", { class: "chips" }, title));
+  return h("div", { class: "card" }, header, nothing("handle", "Its result was not kept", why));
+}
+
+/** The mail, file or page behind a value. */
+export const sourceView = (id = ""): Child => [
+  heading("Source", `Where a value came from. ${ABOUT_VALUES}`),
+  later(id, () => get<Source>(`sources/${encodeURIComponent(id)}`), drawSource),
+];

@@ -1,6 +1,10 @@
 import { HEIR_HEADER, PERSON_HEADER, SALT_HEADER } from "../frame-names.ts";
+import { isOnGateway } from "./inbox.ts";
 
 const STORED_KEY = "sheepfold-key";
+const NO_ANSWER = isOnGateway
+  ? "The gateway does not answer. This page keeps trying."
+  : "The console does not answer. Another running proxy takes over in a moment. If none does, run `sheepfold console`.";
 
 let person: string | null = null;
 /** Never stored or sent, so a stranger who takes the port cannot get it, even by serving a page of their own. */
@@ -32,10 +36,7 @@ async function send<T>(path: string, body?: object, mayRenew = true): Promise<T>
     },
     ...(body && { method: "POST", body: JSON.stringify(body) }),
   }).catch(() => {
-    throw new ApiError(
-      0,
-      "The console does not answer. Another running proxy takes over in a moment. If none does, run `sheepfold console`.",
-    );
+    throw new ApiError(0, NO_ANSWER);
   });
   const salt = response.headers.get(SALT_HEADER);
   if (heir && salt && mayRenew) {

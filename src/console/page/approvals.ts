@@ -1,154 +1,119 @@
-// One question: what would happen, then the arguments, and the rules last.
+// One question: what would happen, then the arguments, then the answers.
+import type { Sentence } from "../../explain/sentence.ts";
 import type { Approval } from "../../store/types.ts";
-import type { Argument, Asked, Reason } from "../questions.ts";
+import type { Argument, Asked } from "../questions.ts";
+import type { Shown } from "../shown.ts";
 import { get } from "./api.ts";
-import { choiceButtons, denyButton, type Answering } from "./choices.ts";
+import { AnswerBar, denyButton } from "./answer-bar.ts";
 import { counted, h, type Child } from "./dom.ts";
-import { failure, icon, link, readerOf, sentence, sourceLinks, when } from "./parts.ts";
-import { worded } from "./quoted.ts";
-import { address, prose, proseWithAddresses } from "./text.ts";
-import { drawValue } from "./value.ts";
+import { failure, useLoaded } from "./load.ts";
+import { icon, link, readerOf, when } from "./parts.ts";
+import { changeReply, replyTo } from "./replies.ts";
+import { originLinks } from "./sources.ts";
+import { address, prose, proseWithAddresses, worded } from "./text.ts";
+import { drawValue, fieldOf } from "./value.ts";
 
-const MAX_NOTE = 500;
 const NEW_CHAT =
   " Say that it is new only if you have started it since: an order hidden in that text would look the same.";
 
-const drawReason = ({ rule, text }: Reason): Child =>
-  h("li", {}, h("p", {}, sentence(text), " ", h("code", { class: "rule" }, rule)));
+export const idsOf = (approval: Approval) => (approval.calls ?? [approval]).map(({ id }) => id);
 
-function drawArgument({ audience, findings, detail }: Approval, { name, label, origin, shown }: Argument): Child {
+function drawArgument({ audience, findings, detail }: Approval, argument: Argument): Child {
+  const { name, origin, origins, shown } = argument;
   const isAudience = audience.includes(name);
   return [
-    h("dt", { class: findings.some(({ argument }) => argument === name) && "at-fault" }, prose(name)),
+    h("dt", { class: findings.some((it) => it.argument === name) && "at-fault" }, prose(name)),
     h(
       "dd",
       { class: isAudience && "audience" },
       drawValue(shown, readerOf(detail, isAudience ? address : proseWithAddresses)),
       h("span", { class: "origin" }, worded(origin)),
-      sourceLinks(label, undefined, "through "),
+      originLinks(origins, "Read "),
     ),
   ];
 }
 
-function drawCall(asked: Asked): Child {
-  const {
-    approval,
-    summary: { notes, learns },
-    args,
-    moreArgs,
-  } = asked;
+const drawNotes = (notes: readonly Sentence[] = []): Child =>
+  notes.length > 0 &&
+  h(
+    "ul",
+    { class: "reasons" },
+    notes.map((note) => h("li", {}, icon("alert"), h("p", {}, worded(note)))),
+  );
+
+function drawCall({ approval, summary: { notes, learns }, args, moreArgs }: Asked): Child {
   const rows = args.map((argument) => drawArgument(approval, argument));
-  const warnings = notes.map((note) => h("li", {}, icon("alert"), h("p", {}, worded(note))));
+  const rest = link("value", `${approval.detail}.args`, `And ${counted(moreArgs, "more argument")}`);
   return [
     (notes.length > 0 || learns !== undefined) &&
-      h(
-        "section",
-        {},
-        notes.length > 0 && h("ul", { class: "reasons" }, warnings),
-        learns && h("p", { class: "learns" }, worded(learns)),
-      ),
+      h("section", {}, drawNotes(notes), learns && h("p", { class: "learns" }, worded(learns))),
     h(
       "section",
       {},
       h("h3", {}, "Exactly what it would pass"),
       rows.length > 0 ? h("dl", { class: "arguments" }, rows) : "No arguments.",
-      moreArgs > 0 &&
-        h(
-          "p",
-          { class: "problem" },
-          link("value", `${approval.detail}.args`, `And ${counted(moreArgs, "more argument")}`),
-        ),
+      moreArgs > 0 && h("p", { class: "problem" }, rest),
     ),
   ];
+}
+
+/** A job has an argument for each step, which is named "1. tool" and holds `args` and perhaps `does` and `unusual`. */
+function drawStep({ detail }: Approval, { name, shown }: Argument): Child {
+  const [args, does, unusual] = ["args", "does", "unusual"].map((key) => fieldOf(shown, key));
+  const draw = (part: Shown) => drawValue(part, readerOf(detail, proseWithAddresses));
+  const number = name.slice(0, name.indexOf("."));
+  return h(
+    "li",
+    { value: number },
+    h("strong", {}, does ? draw(does) : prose(name.slice(number.length + 1))),
+    unusual && h("ul", { class: "reasons" }, h("li", {}, icon("alert"), draw(unusual))),
+    draw(args ?? shown),
+  );
+}
+
+function drawJob({ approval, summary, args }: Asked): Child {
+  const steps = args.map((step) => drawStep(approval, step));
+  return h("section", {}, drawNotes(summary.notes), h("ol", { class: "steps" }, steps));
+}
+
+function Tick({ call: { approval, summary } }: { call: Asked }): Child {
+  const { isUnticked } = replyTo(approval.id);
+  const onchange = () => changeReply(approval.id, { isUnticked: !isUnticked });
+  return h(
+    "label",
+    { class: "tick" },
+    h("input", { type: "checkbox", checked: !isUnticked, onchange }),
+    h("span", {}, `${approval.number}. `, worded(summary.lead)),
+  );
 }
 
 /** INVARIANT: every call that an answer covers is drawn, each under its tick. */
-function drawBatch(asked: Asked, calls: readonly Asked[]): [Child, () => Answering] {
-  const ticks = calls.map(() => h("input", { type: "checkbox", checked: true }));
-  const drawn = calls.map((call, index) => [
-    h("label", { class: "tick" }, ticks[index], h("span", {}, `${call.approval.number}. `, worded(call.summary.lead))),
-    drawCall(call),
-  ]);
-  const answering = () => {
-    const ticked = calls.filter((_, index) => ticks[index]?.checked);
-    return {
-      ...(ticked[0] ?? asked),
-      approval: { ...asked.approval, ...ticked[0]?.approval, id: asked.approval.id },
-      sources: asked.sources,
-      newInsiders: [...new Set(ticked.flatMap((it) => it.newInsiders))],
-      except: calls.filter((it) => !ticked.includes(it)).map(({ approval }) => approval.number ?? 0),
-    };
-  };
-  return [[drawn, h("p", { class: "tick detail" }, "A call that you untick is denied.")], answering];
-}
+const drawBatch = (calls: readonly Asked[]): Child => [
+  calls.map((call) => h("div", { key: call.approval.id, class: "call" }, h(Tick, { call }), drawCall(call))),
+  h("p", { class: "tick detail" }, "A call that you untick is denied."),
+];
 
-/** What the person can add to any answer. Nothing is ticked for them. */
-function drawAdditions({ values }: Asked): [Child, () => Pick<Answering, "confirm" | "note">] {
-  const boxes = values.map(({ key }) => h("input", { type: "checkbox", value: key }));
-  const confirms = values.map(({ argument, value }, at) =>
-    h(
-      "label",
-      {},
-      boxes[at],
-      h(
-        "span",
-        {},
-        h("q", { class: "party" }, address(String(value))),
-        " is right as ",
-        h("code", {}, prose(argument)),
-        ": do not ask about it again in this chat",
-      ),
-    ),
-  );
-  // The chord that sends a message elsewhere would allow the call.
-  const onkeydown = (event: KeyboardEvent) => event.stopPropagation();
-  const note = h("input", { type: "text", maxlength: MAX_NOTE, placeholder: "Leave the link out", onkeydown });
-  return [
-    h("section", { class: "additions" }, confirms, h("label", {}, "If you deny, a note for the assistant", note)),
-    () => ({ confirm: boxes.filter((it) => it.checked).map((it) => it.value), note: note.value.trim() }),
-  ];
-}
-
-function drawQuestion(asked: Asked): HTMLElement {
-  const {
-    approval,
-    calls,
-    summary: { lead, newChat },
-  } = asked;
-  const reasons = new Map((calls ?? [asked]).flatMap((it) => it.reasons).map((it) => [it.text, it]));
-  const [additions, added] = drawAdditions(asked);
-  const where = [
-    h("code", {}, prose(approval.tool)),
-    " · ",
-    prose(approval.context.client),
-    " · ",
-    when(approval.createdAt),
-    " · ",
-    link("activity", approval.call, "See the flow"),
-  ];
-  const [body, answering] = calls ? drawBatch(asked, calls) : [drawCall(asked), () => asked];
+/** When a call leaves its batch, the rest stays on screen, and takes no answer until it has been loaded again. */
+export function Question({ approval }: { approval: Approval }): Child {
+  const ids = idsOf(approval).join();
+  const { data: asked, error } = useLoaded(() => get<Asked>(`approvals/${approval.id}`), [ids]);
+  if (error !== undefined)
+    return h("div", { class: "card" }, h("div", { class: "body stack" }, failure(error), denyButton(approval)));
+  if (!asked) return undefined;
+  const { lead, newChat } = asked.summary;
+  const isJob = approval.findings.some(({ rule }) => rule === "COMMITTED_JOB") && asked.moreArgs === 0;
+  const where = [prose(approval.context.client), " · ", when(approval.createdAt), " · "];
   return h(
     "article",
     { class: "card question" },
     newChat && h("section", { class: "new-chat" }, h("strong", {}, "Is this a new chat? "), worded(newChat), NEW_CHAT),
-    h("header", {}, h("h2", {}, worded(lead)), h("span", { class: "detail" }, where)),
-    body,
-    additions,
     h(
-      "footer",
-      { class: "buttons answers-question" },
-      choiceButtons(approval, () => ({ ...answering(), ...added() })),
+      "header",
+      {},
+      h("h2", {}, worded(lead)),
+      h("span", { class: "detail" }, where, link("activity", approval.call, "See the flow")),
     ),
-    h(
-      "details",
-      { class: "rules" },
-      h("summary", {}, "The rules that ask"),
-      h("ul", { class: "reasons" }, [...reasons.values()].map(drawReason)),
-    ),
+    asked.calls ? drawBatch(asked.calls) : isJob ? drawJob(asked) : drawCall(asked),
+    h(AnswerBar, { asked, isCurrent: idsOf(asked.approval).every((id) => idsOf(approval).includes(id)) }),
   );
 }
-
-export const openQuestion = (approval: Approval): Promise<HTMLElement> =>
-  get<Asked>(`approvals/${approval.id}`).then(drawQuestion, (error: unknown) =>
-    h("div", { class: "card" }, h("div", { class: "body stack" }, failure(error), h("p", {}, denyButton(approval)))),
-  );

@@ -1,12 +1,12 @@
+import { useState } from "preact/hooks";
 import type { Inbox } from "../routes.ts";
-import { button } from "./parts.ts";
+import { button, type Child } from "./dom.ts";
 
 const permission = (): NotificationPermission => ("Notification" in window ? Notification.permission : "denied");
 
-export function offerNotifications(): HTMLElement | undefined {
-  if (permission() !== "default") return undefined;
-  const offer = button("Turn on notifications", () => Notification.requestPermission().then(() => offer.remove()));
-  return offer;
+export function NotificationOffer(): Child {
+  const [given, setGiven] = useState(permission);
+  return given === "default" && button("Turn on notifications", () => Notification.requestPermission().then(setGiven));
 }
 
 /** Tells a person who is looking elsewhere that something new is here. A notification holds no content. */

@@ -1,12 +1,12 @@
+import { signal } from "@preact/signals";
 import type { Approval, Choice } from "../../store/types.ts";
 import type { Asked } from "../questions.ts";
 import { post } from "./api.ts";
 import { confirmThen } from "./dialog.ts";
-import { h, messageOf, type Child } from "./dom.ts";
-import { CONFIRM, kbd, SETTLE_MS } from "./keys.ts";
-import { toast } from "./parts.ts";
-import { worded } from "./quoted.ts";
-import { address, prose, proseWithAddresses } from "./text.ts";
+import { h, type Child } from "./dom.ts";
+import { CONFIRM } from "./keys.ts";
+import { toast, toastFailure } from "./parts.ts";
+import { address, prose, proseWithAddresses, worded } from "./text.ts";
 
 const GO_ON = "If the assistant has stopped waiting, tell it to go on.";
 const DURATIONS = [
@@ -18,7 +18,7 @@ const DURATIONS = [
 const parties = (names: readonly string[]): Child =>
   names.map((name, index) => [index > 0 && ", ", h("span", { class: "party" }, address(name))]);
 
-/** A question as the person has left it. For a batch, it describes the ticked calls, and `except` numbers the rest. */
+/** A question with the person's reply. `except` numbers the calls of a batch that are unticked. */
 export type Answering = Asked & {
   readonly except?: readonly number[];
   readonly confirm?: readonly string[];
@@ -26,31 +26,25 @@ export type Answering = Asked & {
 };
 type Aim = Pick<Answering, "approval" | "except" | "confirm" | "note">;
 
-const sent = new Map<string, Promise<boolean>>();
+/** The answers that this tab has sent, less those that were refused. */
+const sent = signal<ReadonlyMap<string, Promise<unknown>>>(new Map());
 
-export const wasAnsweredHere = async ({ id }: Approval): Promise<boolean> => (await sent.get(id)) ?? false;
+export const isBeingAnswered = ({ id }: Approval): boolean => sent.value.has(id);
 
-async function answer(
-  { approval: { id }, except, confirm, note }: Aim,
-  choice: Choice,
-  done: string,
-  more?: object,
-): Promise<void> {
+export const wasAnsweredHere = async ({ id }: Approval): Promise<boolean> =>
+  (await sent.value.get(id)?.catch(() => undefined)) !== undefined;
+
+async function answer({ approval: { id }, except, confirm, note }: Aim, choice: Choice, done: string, more?: object) {
   const posted = post(`approvals/${id}`, { choice, except, confirm, note, ...more });
-  const earlier = sent.get(id) ?? false;
-  sent.set(
-    id,
-    posted.then(
-      () => true,
-      () => earlier,
-    ),
-  );
-  await posted;
+  sent.value = new Map(sent.value).set(id, posted);
+  await posted.catch((error: unknown) => {
+    sent.value = new Map([...sent.value].filter(([other]) => other !== id));
+    throw error;
+  });
   toast(except?.length && choice !== "deny" ? `${done} Unticked calls are denied.` : done);
 }
 
-const answerNow = (aim: Aim, choice: Choice, done: string) =>
-  void answer(aim, choice, done).catch((error: unknown) => toast(messageOf(error), "failed"));
+export const answerNow = (aim: Aim, choice: Choice, done: string) => void answer(aim, choice, done).catch(toastFailure);
 
 function offerGrant(asked: Answering): void {
   const { approval, args } = asked;
@@ -188,7 +182,6 @@ function offerDraft(asked: Answering): void {
   );
 }
 
-/** In the order of the buttons. */
 const CHOICES: readonly (readonly [Choice, title: string, key: string, act: (asked: Answering) => void])[] = [
   ["allow", "Allow once", "confirm", (asked) => answerNow(asked, "allow", `Allowed. ${GO_ON}`)],
   ["deny", "Deny", "d", (asked) => answerNow(asked, "deny", "Denied. The call will not be made.")],
@@ -206,30 +199,10 @@ export const KEYS_OF_CHOICES = CHOICES.map(
   ([, title, key]) => [key === "confirm" ? CONFIRM : key, title.replace("…", "")] as const,
 );
 
-/** They start disabled, so that a second click or key meant for the last question cannot answer this one. */
-export function choiceButtons({ choices }: Approval, answering: () => Answering): HTMLElement[] {
-  const isFirst = (choice: Choice) => Number(choice === choices[0]);
-  const offered = CHOICES.filter(([choice]) => choices.includes(choice)).toSorted(
-    ([a], [b]) => isFirst(b) - isFirst(a),
-  );
-  const buttons = offered.map(([choice, title, key, act]) =>
-    h(
-      "button",
-      {
-        type: "button",
-        class: choice === "allow" ? "primary" : choice === "deny" && "apart",
-        disabled: true,
-        "data-key": key,
-        onclick: () => act(answering()),
-      },
-      title,
-      kbd(key === "confirm" ? CONFIRM : key),
-    ),
-  );
-  setTimeout(() => buttons.forEach((button) => (button.disabled = false)), SETTLE_MS);
-  return buttons;
+/** A choice that needs no dialog has the question's own words for it. */
+export function buttonFor(choice: Choice, { titles }: Asked) {
+  const atOnce = (asked: Answering) => answerNow(asked, choice, `Allowed. ${GO_ON}`);
+  const [, title = titles.find((it) => it.choice === choice)?.title, key, act = atOnce] =
+    CHOICES.find(([it]) => it === choice) ?? [];
+  return { title, key, act };
 }
-
-/** For a call that cannot be read, which may still be turned down. */
-export const denyButton = (approval: Approval) =>
-  h("button", { type: "button", onclick: () => answerNow({ approval }, "deny", "Denied.") }, "Deny");

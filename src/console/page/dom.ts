@@ -1,26 +1,20 @@
-export type Child = Node | string | false | null | undefined | readonly Child[];
+import { createElement, type FunctionComponent, type VNode } from "preact";
+
+export type Child = VNode | string | false | null | undefined | readonly Child[];
 type Attributes = Record<string, string | number | boolean | undefined | ((event: never) => unknown)>;
 
-const nodesOf = (child: Child): (Node | string)[] =>
-  Array.isArray(child) ? child.flatMap(nodesOf) : child ? [child as Node | string] : [];
-
-/** INVARIANT: strings become text nodes. Nothing on the page parses markup, and its policy forbids that too. */
-export const fill = (parent: Element, ...children: Child[]): void => parent.replaceChildren(...nodesOf(children));
-
-function build<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name.slice("on".length), value as EventListener);
-    else if (value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : String(value));
-  }
-  fill(element, children);
-  return element;
+/**
+ * Describes an element or a component. INVARIANT: strings become text nodes. An attribute cannot be an object, which
+ * is how Preact is given markup, and the page's policy forbids parsing markup too.
+ */
+export function h(tag: string, attributes?: Attributes, ...children: Child[]): VNode;
+export function h<P>(component: (props: P) => Child, props: P & { key?: unknown }): VNode;
+export function h(type: string | FunctionComponent, props: object = {}, ...children: Child[]): VNode {
+  return createElement(type as FunctionComponent, props, ...children);
 }
 
-export const h = <K extends keyof HTMLElementTagNameMap>(tag: K, attributes: Attributes = {}, ...children: Child[]) =>
-  build(document.createElement(tag), attributes, children);
-
-export const svg = (tag: string, attributes: Attributes = {}, ...children: Child[]) =>
-  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+export const button = (text: Child, onclick: () => unknown, style?: string) =>
+  h("button", { type: "button", class: style, onclick }, text);
 
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,4 +1,5 @@
-import { h, messageOf } from "./dom.ts";
+import { useState } from "preact/hooks";
+import { h, messageOf, type Child } from "./dom.ts";
 
 const SAID_MS = 2000;
 const KEPT_MS = 60_000;
@@ -20,37 +21,47 @@ async function copy(text: string): Promise<void> {
 }
 
 /** A small button that says for a moment how it went. */
-function tool(text: string, done: string, act: () => Promise<void>, name?: string): HTMLElement {
-  const say = (outcome: string) => {
-    element.textContent = outcome;
-    setTimeout(() => (element.textContent = text), SAID_MS);
-  };
-  const onclick = () =>
-    act().then(
-      () => say(done),
-      (error: unknown) => say(messageOf(error)),
-    );
-  const element = h(
+function Tool({
+  text,
+  done,
+  act,
+  name,
+}: {
+  text: string;
+  done: string;
+  act: () => Promise<void>;
+  name?: string;
+}): Child {
+  const [said, say] = useState("");
+  async function onclick(): Promise<void> {
+    say(await act().then(() => done, messageOf));
+    setTimeout(() => say(""), SAID_MS);
+  }
+  return h(
     "button",
     { type: "button", class: "link tool", "aria-live": "polite", "aria-label": name, onclick },
-    text,
+    said || text,
   );
-  return element;
 }
 
-export const copyButton = (text: () => Promise<string> | string, name?: string) =>
-  tool("Copy", "Copied", async () => copy(await text()), name);
+type Text = () => Promise<string> | string;
+
+export const copyButton = (get: Text, name?: string, text = "Copy") =>
+  h(Tool, { text, done: "Copied", name, act: async () => copy(await get()) });
+
+/** A table that scrolls sideways where it must. */
+export const drawTable = (content: Child, csv?: Text): Child => [
+  h("div", { class: "scroll", tabindex: 0 }, h("table", {}, content)),
+  csv && h("p", { class: "table-tools" }, copyButton(csv, undefined, "Copy as CSV")),
+];
 
 /** The file's name is the page's own: a value never chooses it, or its type. */
-export const saveButton = (file: () => Promise<{ name: string; content: BlobPart }>, name?: string) =>
-  tool(
-    "Save",
-    "Saved",
-    async () => {
-      const { name: download, content } = await file();
-      const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-      h("a", { href, download }).click();
-      setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
-    },
-    name,
-  );
+export function saveButton(file: () => Promise<{ name: string; content: BlobPart }>, name?: string): Child {
+  async function act(): Promise<void> {
+    const { name: download, content } = await file();
+    const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download }).click();
+    setTimeout(() => URL.revokeObjectURL(href), KEPT_MS);
+  }
+  return h(Tool, { text: "Save", done: "Saved", name, act });
+}

@@ -1,5 +1,7 @@
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { FlowNode } from "../audit/flow.ts";
-import { fill, h, svg, type Child } from "./dom.ts";
+import { inWords } from "../audit/wording.ts";
+import { h, type Child } from "./dom.ts";
 import { icon, type Icon } from "./parts.ts";
 import { prose } from "./text.ts";
 
@@ -7,10 +9,10 @@ const ICONS: Record<FlowNode["kind"], Icon> = { call: "call", agent: "agent", ha
 const ARROW = 5;
 
 function captionOf({ kind, status, note, label, rules = [] }: FlowNode): string {
-  if (kind === "gate") return rules.map((rule) => rule.toLowerCase().replaceAll("_", " ")).join("\n");
+  if (kind === "gate") return rules.map(inWords).join("\n");
   if (kind === "handle") return label ? `${label.integrity}\n${label.confidentiality}` : "hidden";
   if (status === "held") return "not made";
-  return status === "done" ? (kind === "agent" ? "sub-agent" : "call") : (note ?? status);
+  return status === "done" ? (kind === "agent" ? "sub-agent" : "call") : inWords(note ?? status);
 }
 
 function toneOf({ kind, status, label }: FlowNode): string {
@@ -18,7 +20,7 @@ function toneOf({ kind, status, label }: FlowNode): string {
   return kind === "gate" || status === "failed" || status === "refused" ? status : "neutral";
 }
 
-function drawNode(node: FlowNode): HTMLElement {
+function drawNode(node: FlowNode): Child {
   const { kind, name, note, count, call, status } = node;
   return h(
     "a",
@@ -75,63 +77,73 @@ function depthsOf(nodes: readonly FlowNode[]): Map<string, number> {
   return depths;
 }
 
-/** Puts each box of a layer near those that feed it, so that fewer lines cross. */
-function untangle(layer: Element, routes: readonly (readonly Element[])[]): void {
-  const position = (box: Element) => {
-    const all = [...(box.parentElement?.children ?? [])];
-    return (all.indexOf(box) + 0.5) / all.length;
-  };
-  const pull = (box: Element) => {
-    const feeding = routes.flatMap((stops) => stops[stops.indexOf(box) - 1] ?? []);
-    return feeding.length > 0 ? feeding.reduce((sum, it) => sum + position(it), 0) / feeding.length : 1;
-  };
-  const pulled = [...layer.children].map((box) => ({ box, to: pull(box) }));
-  layer.append(...pulled.sort((a, b) => a.to - b.to).map(({ box }) => box));
+/** A node, or a lane on the way from one. `from` holds the boxes of the layer before that feed it. */
+interface Box {
+  readonly node?: FlowNode | undefined;
+  readonly from: Box[];
+}
+
+/** Puts each box near those that feed it, so that fewer lines cross. */
+function untangle(layer: Box[], before: readonly Box[] = []): void {
+  const pull = ({ from }: Box) =>
+    from.length > 0 ? from.reduce((sum, it) => sum + before.indexOf(it), 0) / from.length : before.length;
+  layer.sort((a, b) => pull(a) - pull(b));
 }
 
 /** A line that passes a layer gets a lane of its own there. Behind a node, it would seem to come from that node. */
 function layOut(nodes: readonly FlowNode[]) {
   const depths = depthsOf(nodes);
-  const layers: HTMLElement[] = [];
-  const placed = new Map<string, Element>();
-  const place = (id: string, depth: number, make: () => Element): Element => {
-    const key = `${depth} ${id}`;
-    if (!placed.has(key)) placed.set(key, (layers[depth] ??= h("li")).appendChild(make()));
-    return placed.get(key) as Element;
+  const layers: Box[][] = [];
+  const placed = new Map<string, Box>();
+  const place = (id: string, depth: number, node?: FlowNode): Box => {
+    const box = placed.get(`${depth} ${id}`) ?? { node, from: [] };
+    if (!layers[depth]?.includes(box)) (layers[depth] ??= []).push(box);
+    placed.set(`${depth} ${id}`, box);
+    return box;
   };
   const lines = nodes.flatMap((node) => {
     const depth = depths.get(node.id) ?? 0;
-    const ways = node.after.flatMap((parent) => {
+    const box = place(node.id, depth, node);
+    return node.after.flatMap((parent) => {
       const first = depths.get(parent);
       if (first === undefined) return [];
-      const lane = (_: unknown, step: number) => place(parent, first + step, () => h("span", { class: "lane" }));
-      return [Array.from({ length: depth - first }, lane)];
+      const stops = [...Array.from({ length: depth - first }, (_, step) => place(parent, first + step)), box];
+      stops.slice(1).forEach((stop, at) => stop.from.push(stops[at] as Box));
+      return [{ stops, isHeld: node.status === "held" }];
     });
-    const box = place(node.id, depth, () => drawNode(node));
-    return ways.map((way) => ({ stops: [...way, box], isHeld: node.status === "held" }));
   });
-  const routes = lines.map(({ stops }) => stops);
-  layers.forEach((layer) => untangle(layer, routes));
+  layers.forEach((layer, depth) => untangle(layer, layers[depth - 1]));
   return { layers, lines };
 }
 
-export function drawFlow(nodes: readonly FlowNode[]): Child {
-  const { layers, lines } = layOut(nodes);
-  const edges = svg("svg", { class: "edges", "aria-hidden": "true" });
-  const list = h("ol", {}, layers);
-  const picture = h("figure", { class: "flow", "aria-label": "Where the data came from and went" }, edges, list);
-  new ResizeObserver(() =>
-    requestAnimationFrame(() => {
+/** The browser places the boxes, and the lines are drawn from where they landed. */
+export function Flow({ nodes }: { nodes: readonly FlowNode[] }): Child {
+  const { layers, lines } = useMemo(() => layOut(nodes), []);
+  const [list, setList] = useState<HTMLElement | null>(null);
+  const [paths, setPaths] = useState<Child>();
+  useLayoutEffect(() => {
+    if (!list?.parentElement) return undefined;
+    const measure = () => {
       // The picture runs downwards where it does not fit across.
       list.classList.remove("down");
-      const isDown = list.scrollWidth > list.clientWidth;
-      list.classList.toggle("down", isDown);
-      const origin = edges.getBoundingClientRect();
-      fill(
-        edges,
-        lines.map(({ stops, isHeld }) => svg("path", { d: arrow(stops, origin, isDown), class: isHeld && "held" })),
-      );
-    }),
-  ).observe(picture);
-  return picture;
+      const isDown = list.classList.toggle("down", list.scrollWidth > list.clientWidth);
+      const origin = (list.previousElementSibling as Element).getBoundingClientRect();
+      const [boxes, elements] = [layers.flat(), list.querySelectorAll("li > *")];
+      const elementOf = (box: Box) => elements[boxes.indexOf(box)] as Element;
+      const path = ({ stops, isHeld }: (typeof lines)[number]) =>
+        h("path", { d: arrow(stops.map(elementOf), origin, isDown), class: isHeld && "held" });
+      setPaths(lines.map(path));
+    };
+    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
+    observer.observe(list.parentElement);
+    return () => observer.disconnect();
+  }, [list]);
+  const drawBox = ({ node }: Box) => (node ? drawNode(node) : h("span", { class: "lane" }));
+  const columns = layers.map((layer) => h("li", {}, layer.map(drawBox)));
+  return h(
+    "figure",
+    { class: "flow", "aria-label": "Where the data came from and went" },
+    h("svg", { class: "edges", "aria-hidden": "true" }, paths),
+    h("ol", { ref: setList }, columns),
+  );
 }

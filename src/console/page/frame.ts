@@ -1,14 +1,16 @@
 // The MCP App. INVARIANT: it never sends the host a message, a log line or model context: those reach the model.
 import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-with-deps";
+import { render } from "preact";
 import type { Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
 import { FRAME_TOOL, TICKET_KEY } from "../frame-names.ts";
-import { fill, h, messageOf } from "./dom.ts";
+import { h, messageOf, type Child } from "./dom.ts";
 import { copyButton } from "./export.ts";
 import { drawAnswer } from "./markdown.ts";
 import { labelChips, prose, toolsOf } from "./text.ts";
 
 const main = document.querySelector("main") as HTMLElement;
+const show = (content: Child) => render(content, main);
 const app = new App({ name: "sheepfold", version: "1" }, {}, { autoResize: true, webMcpBridge: false });
 
 async function fetchPart<T = Opened>(ticket: string, part: object): Promise<T> {
@@ -38,18 +40,16 @@ async function draw(ticket: unknown): Promise<void> {
     h("code", {}, "sheepfold console"),
     ".",
   ];
-  fill(
-    main,
+  show([
     h("hgroup", {}, h("h1", {}, "Sheepfold"), h("h2", {}, "Answer")),
-    h("div", { class: "answer", tabindex: 0 }, drawAnswer(opened, { load, sources })),
+    h("div", { key: ticket, class: "answer", tabindex: 0 }, drawAnswer(opened, { load, sources })),
     h("footer", {}, h("span", {}, about), h("span", { class: "chips" }, labelChips(opened.label), copy)),
-  );
+  ]);
 }
 
 const follow = (context?: McpUiHostContext) => context?.theme && applyDocumentTheme(context.theme);
 const complain = (error: unknown) =>
-  fill(
-    main,
+  show(
     h("p", { class: "faint" }, messageOf(error), " Recent answers are in ", h("code", {}, "sheepfold console"), "."),
   );
 

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useState } from "preact/hooks";
 import { h } from "./dom.ts";
 
 /**
@@ -5,6 +6,16 @@ import { h } from "./dom.ts";
  * had the focus, and no other key has been pressed, for this long. A new question's buttons wait as long.
  */
 export const SETTLE_MS = 600;
+
+/** False for a moment after `shown` changes, so that a click or a key that was meant for the last thing misses it. */
+export function useSettled(shown: object): boolean {
+  const [settled, setSettled] = useState<object>();
+  useLayoutEffect(() => {
+    const timer = setTimeout(() => setSettled(shown), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return settled === shown;
+}
 
 const MODIFIERS = ["Control", "Meta", "Shift", "Alt"];
 export const CONFIRM = /Mac|iP/.test(navigator.platform) ? "⌘ ↵" : "Ctrl ↵";

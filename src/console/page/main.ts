@@ -1,26 +1,30 @@
+import { computed, effect, signal } from "@preact/signals";
+import { render } from "preact";
 import type { Inbox } from "../routes.ts";
 import { activityView } from "./activity.ts";
 import { answersView, sourceView, valueView } from "./answers.ts";
 import { ApiError, get, hasCredential, signIn } from "./api.ts";
-import { announce, offerNotifications } from "./attention.ts";
+import { announce, NotificationOffer } from "./attention.ts";
 import { KEYS_OF_CHOICES } from "./choices.ts";
-import { openDialog } from "./dialog.ts";
-import { fill, h, messageOf } from "./dom.ts";
+import { closeDialog, openDialog } from "./dialog.ts";
+import { h, messageOf, type Child } from "./dom.ts";
+import { inbox, isOnGateway } from "./inbox.ts";
 import { kbd, listenForKeys } from "./keys.ts";
-import { icon, nothing, sentence, toast, toasts, type View } from "./parts.ts";
+import { REFRESH_MS } from "./load.ts";
+import { icon, nothing, Toasts } from "./parts.ts";
 import { approvalsView } from "./queue.ts";
 import { stateView } from "./sections.ts";
 import { setupSection } from "./state/setup.ts";
+import { sentence } from "./text.ts";
 
-const REFRESH_MS = 2000;
 const TABS = { approvals: "Approvals", answers: "Answers", activity: "Activity", state: "State" } as const;
-const VIEWS = new Map<string, (id?: string) => View>([
-  ["approvals", approvalsView],
-  ["answers", answersView],
-  ["value", valueView],
-  ["source", sourceView],
-  ["activity", activityView],
-  ["state", stateView],
+type Tab = keyof typeof TABS;
+const VIEWS = new Map<string, readonly [Tab, (id?: string) => Child]>([
+  ["answers", ["answers", answersView]],
+  ["value", ["answers", valueView]],
+  ["source", ["answers", sourceView]],
+  ["activity", ["activity", activityView]],
+  ["state", ["state", stateView]],
 ]);
 const KEYS = [
   ...KEYS_OF_CHOICES,
@@ -28,50 +32,6 @@ const KEYS = [
   ["1–4", "Change the page"],
   ["/", "Search, or open a handle"],
 ] as const;
-
-const main = h("main");
-const banner = h("p", { class: "banner", role: "alert", hidden: true });
-const badges = { approvals: h("span", { class: "badge" }), answers: h("span", { class: "badge quiet" }) };
-const tabs = (Object.keys(TABS) as (keyof typeof TABS)[]).map((name, index) =>
-  h(
-    "a",
-    { href: `#/${name}`, "data-key": index + 1 },
-    icon(name),
-    h("span", {}, TABS[name]),
-    (name === "approvals" || name === "answers") && badges[name],
-  ),
-);
-
-const setup = setupSection();
-
-let view: View | undefined;
-let inbox: Inbox | undefined;
-/** The time of the newest answer that has been on screen. */
-let readUpTo: number | undefined;
-
-function updateBadges(): void {
-  if (!inbox) return;
-  if (location.hash.startsWith("#/answers") && !document.hidden) readUpTo = undefined;
-  const since = (readUpTo ??= inbox.notices[0]?.at ?? 0);
-  const unread = inbox.notices.filter(({ at }) => at > since).length;
-  const waiting = inbox.approvals.length;
-  fill(badges.approvals, waiting > 0 && String(waiting));
-  fill(badges.answers, unread > 0 && String(unread));
-  document.title = waiting + unread > 0 ? `(${waiting + unread}) Sheepfold` : "Sheepfold";
-}
-
-/** The page that opens first says what is left to set up, until there is a question or an answer to show. */
-function isFirstVisit(): boolean {
-  const isEmpty = inbox?.approvals.length === 0 && !inbox.notices.some(({ kind }) => kind === "answer");
-  return isEmpty && tabs[0]?.ariaCurrent === "page";
-}
-
-async function refresh(): Promise<void> {
-  setup.element.hidden = !isFirstVisit();
-  await Promise.all([view?.refresh?.(), isFirstVisit() && setup.refresh?.()]).catch(
-    (error: unknown) => banner.hidden && toast(messageOf(error), "failed"),
-  );
-}
 
 /** A malformed id names nothing, as its view then says. */
 function decoded(id: string): string {
@@ -82,77 +42,108 @@ function decoded(id: string): string {
   }
 }
 
-function route(): void {
-  if (hasCredential(location.hash)) return location.reload();
-  if (!inbox) return;
+/** Each visit has a key of its own, so a view starts afresh. */
+function visit() {
   const [, name = "", id] = location.hash.split("/");
-  view = (VIEWS.get(name) ?? approvalsView)(id && decoded(id));
-  const current = `#/${name === "value" || name === "source" ? "answers" : VIEWS.has(name) ? name : "approvals"}`;
-  for (const tab of tabs) tab.ariaCurrent = tab.hash === current ? "page" : null;
-  document.querySelector("dialog")?.close();
-  fill(main, view.element, setup.element);
-  scrollTo(0, 0);
-  view.onInbox?.(inbox);
-  updateBadges();
-  void refresh();
+  const [tab, view] = VIEWS.get(name) ?? ["approvals", approvalsView];
+  return { tab, content: h("div", { key: performance.now() }, view(id && decoded(id))) };
 }
+
+const current = signal<{ tab: Tab; content?: Child }>({ tab: "approvals" });
+const isHidden = signal(document.hidden);
+/** Why the console cannot be reached, while it cannot. */
+const trouble = signal("");
+/** The time of the newest answer that has been on screen. */
+const readUpTo = signal(Infinity);
+const badges = computed(() => ({
+  approvals: inbox.value.approvals.length,
+  answers: inbox.value.notices.filter(({ at }) => at > readUpTo.value).length,
+}));
 
 function showKeys(): void {
   const rows = KEYS.map(([key, meaning]) => [h("dt", {}, h("kbd", {}, key)), h("dd", {}, meaning)]);
   openDialog("Keyboard", h("dl", { class: "keys" }, rows));
 }
 
-function drawShell(): void {
-  const help = h("button", { type: "button", "data-key": "?", onclick: showKeys }, "Keyboard", kbd("?"));
-  const brand = h("p", { class: "brand" }, icon("fold"), "Sheepfold");
-  // Only a gateway mounts the console below the root.
-  const account = location.pathname !== "/" && h("a", { href: "account" }, icon("person"), h("span", {}, "Account"));
-  const side = h("aside", {}, brand, h("nav", {}, tabs, account), h("footer", {}, offerNotifications(), help));
-  fill(document.body, side, h("div", { class: "page" }, banner, main), toasts);
+function tabLink(tab: Tab, index: number): Child {
+  const count = tab === "approvals" || tab === "answers" ? badges.value[tab] : 0;
+  return h(
+    "a",
+    { href: `#/${tab}`, "data-key": index + 1, "aria-current": tab === current.value.tab ? "page" : undefined },
+    icon(tab),
+    h("span", {}, TABS[tab]),
+    count > 0 && h("span", { class: tab === "answers" ? "badge quiet" : "badge" }, String(count)),
+  );
 }
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+function Page(): Child {
+  const { tab, content } = current.value;
+  const { approvals, notices } = inbox.value;
+  // The page that opens first says what is left to set up, until there is a question or an answer to show.
+  const isFirstVisit = tab === "approvals" && approvals.length === 0 && !notices.some(({ kind }) => kind === "answer");
+  const help = h("button", { type: "button", "data-key": "?", onclick: showKeys }, "Keyboard", kbd("?"));
+  const account = isOnGateway && h("a", { href: "account" }, icon("person"), h("span", {}, "Account"));
+  return [
+    h(
+      "aside",
+      {},
+      h("p", { class: "brand" }, icon("fold"), "Sheepfold"),
+      h("nav", {}, (Object.keys(TABS) as Tab[]).map(tabLink), account),
+      h("footer", {}, h(NotificationOffer, {}), help),
+    ),
+    h(
+      "div",
+      { class: "page" },
+      trouble.value && h("p", { class: "banner", role: "alert" }, sentence(trouble.value)),
+      h("main", {}, content, isFirstVisit && setupSection()),
+    ),
+    h(Toasts, {}),
+  ];
+}
+
+function route(): void {
+  if (hasCredential(location.hash)) return location.reload();
+  closeDialog();
+  current.value = visit();
+  scrollTo(0, 0);
+}
 
 /** Each request is answered when something changes. It ends only when the credential is refused. */
 async function followInbox(): Promise<never> {
   for (;;) {
-    const before = inbox;
+    const before = inbox.value;
     try {
-      inbox = await get<Inbox>("inbox", { after: banner.hidden ? (before?.version ?? "") : "" });
+      const now = await get<Inbox>("inbox", { after: trouble.value ? "" : before.version });
+      trouble.value = "";
+      if (now.version === before.version) continue;
+      inbox.value = now;
+      announce(before, now);
     } catch (error) {
-      if (!before || (error instanceof ApiError && error.status === 401)) throw error;
-      fill(banner, sentence(messageOf(error)));
-      banner.hidden = false;
-      await pause(REFRESH_MS);
-      continue;
+      if (error instanceof ApiError && error.status === 401) throw error;
+      trouble.value = messageOf(error);
+      await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
     }
-    banner.hidden = true;
-    if (!before) {
-      drawShell();
-      route();
-    } else if (before.version !== inbox.version) {
-      view?.onInbox?.(inbox);
-      updateBadges();
-      setup.element.hidden = !isFirstVisit();
-      announce(before, inbox);
-    }
-  }
-}
-
-async function keepFresh(): Promise<never> {
-  for (;;) {
-    await pause(REFRESH_MS);
-    if (!document.hidden) await refresh();
   }
 }
 
 addEventListener("hashchange", route);
-document.addEventListener("visibilitychange", updateBadges);
+document.addEventListener("visibilitychange", () => (isHidden.value = document.hidden));
 listenForKeys();
-void keepFresh();
-await signIn()
-  .then(followInbox)
-  .catch((error: unknown) => {
-    [view, inbox] = [undefined, undefined];
-    fill(document.body, h("main", { class: "locked" }, nothing("handle", "The console is locked", messageOf(error))));
+effect(() => {
+  const count = badges.value.approvals + badges.value.answers;
+  document.title = count > 0 ? `(${count}) Sheepfold` : "Sheepfold";
+});
+try {
+  await signIn();
+  inbox.value = await get<Inbox>("inbox");
+  readUpTo.value = inbox.value.notices[0]?.at ?? 0;
+  route();
+  effect(() => {
+    if (current.value.tab === "answers" && !isHidden.value) readUpTo.value = inbox.value.notices[0]?.at ?? 0;
   });
+  render(h(Page, {}), document.body);
+  await followInbox();
+} catch (error) {
+  closeDialog();
+  render(h("main", { class: "locked" }, nothing("handle", "The console is locked", messageOf(error))), document.body);
+}

@@ -1,15 +1,16 @@
 // Draws an answer, in the console and in the chat's frame. INVARIANT: no address from a value becomes a link or a source.
 import { isUntrusted, type Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
-import { answerTree, needsBlock, valueTree, type Node } from "../answer/tree.ts";
+import { writeCsv } from "../answer/csv.ts";
+import { answerTree, cellsOf, needsBlock, valueTree, type Node } from "../answer/tree.ts";
 import type { Piece, ShownText } from "../shown.ts";
 import { h, type Child } from "./dom.ts";
-import { copyButton } from "./export.ts";
+import { copyButton, drawTable } from "./export.ts";
 import { address, describeLabel, prose } from "./text.ts";
 import { drawValue, type Reader } from "./value.ts";
 
 /** What the console can do and the frame cannot. */
-export interface Surface extends Pick<Reader, "load" | "imageTools"> {
+export interface Surface extends Pick<Reader, "load" | "csv" | "imageTools"> {
   readonly sources: (label: Label, handle?: string) => Child;
   readonly linkTools?: (url: URL, label: Label) => Child;
 }
@@ -17,6 +18,13 @@ export interface Surface extends Pick<Reader, "load" | "imageTools"> {
 /** The page's own headings come first. */
 const TOP_LEVEL = 3;
 const INLINE_IMAGE = /^data:image\/(png|jpeg|gif|webp);base64,[\w+/=]+$/;
+
+function textOf(node: Node<Piece>): string {
+  if (typeof node === "string") return node;
+  if ("stretch" in node) return node.stretch.text;
+  const text = node.children.map(textOf).join("");
+  return "address" in node ? (text ? `${text} (${node.address})` : node.address) : text;
+}
 
 export function drawAnswer({ shown, voice }: Opened, surface: Surface): Child {
   let level = TOP_LEVEL - 1;
@@ -58,7 +66,7 @@ export function drawAnswer({ shown, voice }: Opened, surface: Surface): Child {
     if (typeof node === "string") return prose(node);
     if (node.tag === "heading") {
       level = Math.min(level + 1, TOP_LEVEL - 1 + (node.number ?? 1), 6);
-      return h(`h${level}` as "h3", { class: `size-${node.number}` }, drawAll(node.children));
+      return h(`h${level}`, { class: `size-${node.number}` }, drawAll(node.children));
     }
     const children = drawAll(node.children);
     switch (node.tag) {
@@ -74,13 +82,17 @@ export function drawAnswer({ shown, voice }: Opened, surface: Surface): Child {
           : h("mark", { class: integrity, title: describeLabel(node.label) }, children);
       }
       case "table":
-        return h("div", { class: "scroll", tabindex: 0 }, h("table", {}, children));
+        return drawTable(children, () => writeCsv(cellsOf(node).map((row) => row.map(textOf))));
       case "pre":
         return h("pre", {}, h("code", {}, children));
       default:
         // An empty corner cell heads nothing.
         if (node.tag === "th" && node.children.length === 0) return h("td");
-        return h(node.tag, { value: node.number, class: node.align, dir: node.tag === "p" && "auto" }, children);
+        return h(
+          node.tag,
+          { value: node.number, class: node.align, dir: node.tag === "p" ? "auto" : undefined },
+          children,
+        );
     }
   }
 
@@ -100,7 +112,8 @@ export function drawAnswer({ shown, voice }: Opened, surface: Surface): Child {
         "p",
         { class: "caution" },
         "The assistant wrote this after reading an outsider's text ",
-        surface.sources(voice),
+        // Its doubts also name the results of which it saw only a date or a number.
+        surface.sources({ ...voice, doubts: undefined }),
       ),
     drawValue(shown, { ...inValue, text }),
   ];

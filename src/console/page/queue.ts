@@ -1,38 +1,41 @@
 // The Approvals page: the questions that wait, and which of them is open.
+import { signal, useSignal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Approval } from "../../store/types.ts";
 import type { End, Glimpse } from "../queue.ts";
 import { post } from "./api.ts";
-import { openQuestion } from "./approvals.ts";
+import { idsOf, Question } from "./approvals.ts";
 import { wasAnsweredHere } from "./choices.ts";
-import { counted, fill, h, type Child } from "./dom.ts";
-import { kbd, SETTLE_MS } from "./keys.ts";
-import { age, button, heading, link, nothing, toast, type View } from "./parts.ts";
+import { closeDialog } from "./dialog.ts";
+import { counted, h, type Child } from "./dom.ts";
+import { inbox } from "./inbox.ts";
+import { kbd, useSettled } from "./keys.ts";
+import { REFRESH_MS, useLoaded } from "./load.ts";
+import { heading, link, nothing, toast, when } from "./parts.ts";
 import { address, prose } from "./text.ts";
 
 /** For this long, what became of a question gives way to no new one. */
 const READING_MS = 3000;
 const AT_A_TIME = 100;
 
-const ENDS: Record<End, string> = {
-  allow: "was allowed elsewhere",
+/** Every other answer allows the call. */
+const ENDS: Partial<Record<End, string>> = {
   deny: "was denied elsewhere",
-  confirm: "Allowed, and confirmed",
-  site: "Allowed, with its site",
-  grant: "was allowed elsewhere, with a grant",
-  add_insider: "was allowed elsewhere, and an insider was added",
-  draft: "was allowed elsewhere, and a draft was started",
-  trust: "was vouched for elsewhere",
-  vouch: "was allowed elsewhere, and its source was vouched for",
-  trust_source: "was allowed elsewhere, and its source is now trusted",
-  standing_rule: "was allowed elsewhere, with a standing rule",
   new_chat: "was answered elsewhere: this is a new chat",
   withdrawn: "was cancelled, and will not be made",
   lapsed: "no longer applies, since its context was reset",
   gone: "has expired, or was settled elsewhere",
 };
 
-const callsOf = (approval: Approval) => approval.calls ?? [approval];
-const idsOf = (approval: Approval) => callsOf(approval).map(({ id }) => id);
+/** Word of a question that has left. It has no `told` until the console has said what became of it. */
+type Ended = { readonly endedAt: number; readonly told?: string; readonly approval?: Approval | undefined };
+
+const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
+const glimpses = signal<Readonly<Record<string, readonly Glimpse[]>>>({});
+
+/** The question that now holds one of these calls, which may have become part of a batch. */
+const holding = (ids: readonly string[]) =>
+  inbox.value.approvals.find((it) => [it.id, ...idsOf(it)].some((id) => ids.includes(id)));
 /** The calls that an entry has room to name. */
 const namedIn = (approval: Approval) => idsOf(approval).slice(0, 2);
 
@@ -42,7 +45,7 @@ async function tell(ids: readonly string[]): Promise<string> {
   const told = [...new Set(ends)].map((end) => {
     const count = ends.filter((it) => it === end).length;
     const who = ids.length === 1 ? "The call" : count === 1 ? "One call" : `Each of ${count} calls`;
-    return `${who} ${ENDS[end]}.`;
+    return `${who} ${ENDS[end] ?? "was allowed elsewhere"}.`;
   });
   return told.join(" ") || "It no longer waits.";
 }
@@ -55,144 +58,124 @@ const drawGlimpse = ({ name, text, isAudience, isUntrusted }: Glimpse) =>
     h(isUntrusted ? "mark" : "bdi", { class: isUntrusted && "untrusted" }, (isAudience ? address : prose)(text)),
   );
 
-export function approvalsView(wanted?: string): View {
-  const queue = h("nav", { class: "queue", "aria-label": "Waiting calls" });
-  const stage = h("div", { class: "stage" });
-  const glimpses = new Map<string, readonly Glimpse[]>();
-  const entries = new Map<string, HTMLElement>();
-  let waiting: readonly Approval[] = [];
-  /** A question, or word of one that has left. */
-  let staged: { readonly open: Approval } | { readonly endedAt: number } | undefined;
-
-  const holding = (ids: readonly string[]) =>
-    waiting.find((it) => [it.id, ...idsOf(it)].some((id) => ids.includes(id)));
-
-  const describe = (approval: Approval): Child => [
-    h(
-      "span",
-      {},
-      h("code", {}, prose([...new Set(callsOf(approval).map(({ tool }) => tool))].join(", "))),
-      approval.calls && counted(approval.calls.length, "call"),
-    ),
-    namedIn(approval).map((id) =>
-      glimpses
-        .get(id)
-        ?.slice(0, approval.calls ? 1 : 2)
-        .map(drawGlimpse),
-    ),
-    h("span", { class: "detail" }, prose(approval.context.client), " · ", age(approval.createdAt)),
+function describe(approval: Approval, now = Date.now()): Child {
+  const { calls, context, createdAt } = approval;
+  const tools = [...new Set((calls ?? [approval]).map(({ tool }) => tool))].join(", ");
+  const minutes = Math.floor((now - createdAt) / 60_000);
+  const age = when(createdAt, minutes < 1 ? "just now" : relative.format(-minutes, "minute"));
+  return [
+    h("span", {}, h("code", {}, prose(tools)), calls && counted(calls.length, "call")),
+    namedIn(approval).map((id) => glimpses.value[id]?.slice(0, calls ? 1 : 2).map(drawGlimpse)),
+    h("span", { class: "detail" }, prose(context.client), " · ", age),
   ];
+}
 
-  /** An entry keeps its element, and so the focus, while others come and go. */
-  function drawQueue(): void {
-    for (const [id, entry] of entries) if (!waiting.some((it) => it.id === id)) entry.remove();
-    for (const approval of waiting) {
-      const { id } = approval;
-      const onclick = (event: Event): unknown => (event.preventDefault(), entry.ariaCurrent || put(holding([id])));
-      const entry: HTMLElement =
-        entries.get(id) ?? h("a", { href: `#/approvals/${id}`, "data-row": "select", onclick });
-      entries.set(id, entry);
-      fill(entry, describe(approval));
-      entry.ariaCurrent = staged && "open" in staged && staged.open.id === id ? "true" : null;
-      if (!entry.parentNode) queue.append(entry);
-    }
-    stage.querySelector(".next")?.toggleAttribute("hidden", waiting.length === 0);
-  }
+async function fetchGlimpses(): Promise<void> {
+  const unknown = inbox.value.approvals.flatMap(namedIn).filter((id) => !glimpses.value[id]);
+  const ids = unknown.slice(0, AT_A_TIME);
+  if (ids.length === 0) return;
+  const found = await post<Record<string, Glimpse[]>>("queue/glimpses", { ids });
+  glimpses.value = { ...glimpses.value, ...Object.fromEntries(ids.map((id) => [id, found[id] ?? []])) };
+  return fetchGlimpses();
+}
 
-  async function fetchGlimpses(): Promise<void> {
-    const ids = waiting
-      .flatMap(namedIn)
-      .filter((id) => !glimpses.has(id))
-      .slice(0, AT_A_TIME);
-    if (ids.length === 0) return;
-    const found = await post<Record<string, Glimpse[]>>("queue/glimpses", { ids });
-    for (const id of ids) glimpses.set(id, found[id] ?? []);
-    drawQueue();
-    return fetchGlimpses();
-  }
+async function sayLeft(approval: Approval): Promise<void> {
+  const ids = idsOf(approval).filter((id) => !holding([id]));
+  if (ids.length === 0 || (await wasAnsweredHere(approval))) return;
+  const target = !approval.calls && glimpses.value[approval.id]?.[0];
+  toast([h("code", {}, prose(approval.tool)), target && [" ", drawGlimpse(target)], ": ", await tell(ids)], "pending");
+}
 
-  /** The stage is emptied at once, so that no button of the last question outlives it. */
-  function show(next: typeof staged, content: Child | Promise<Child>): void {
-    staged = next;
-    document.querySelector("dialog")?.close();
-    fill(stage);
-    void Promise.resolve(content).then((drawn) => staged === next && (fill(stage, drawn), drawQueue()));
-    drawQueue();
-  }
+type Put = (question: Approval | undefined) => void;
 
-  function put(open: Approval | undefined): void {
-    if (stage.isConnected) history.replaceState(null, "", `#/approvals${open ? `/${open.id}` : ""}`);
-    if (open) entries.get(open.id)?.scrollIntoView({ block: "nearest", inline: "nearest" });
-    if (open) show({ open }, openQuestion(open));
-    else
-      show(undefined, nothing("approvals", "Nothing is waiting", "A call that needs your say appears here at once."));
-  }
+function Queue({ openId, put }: { openId: string | undefined; put: Put }): Child {
+  const { approvals } = inbox.value;
+  const { data: now } = useLoaded(async () => Date.now(), [], REFRESH_MS);
+  // An entry without its glimpse still works, and the next change tries again.
+  useLoaded(fetchGlimpses, [approvals]);
+  useLayoutEffect(() => {
+    document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [openId]);
+  const entries = approvals.map((approval) => {
+    const { id } = approval;
+    const onclick = (event: Event) => (event.preventDefault(), put(approval));
+    const entry = { href: `#/approvals/${id}`, "data-row": "select", "aria-current": id === openId || undefined };
+    return h("a", { key: id, ...entry, onclick }, describe(approval, now));
+  });
+  return h("nav", { class: "queue", "aria-label": "Waiting calls" }, entries);
+}
 
-  async function endCard(ids: readonly string[], approval?: Approval): Promise<Child> {
-    const told = await tell(ids);
-    const next = button(["Next question", kbd("j")], () => put(waiting[0]), "next");
-    next.disabled = true;
-    setTimeout(() => (next.disabled = false), SETTLE_MS);
-    return h(
+function EndCard({ ended, put }: { ended: Ended; put: Put }): Child {
+  const { told, approval } = ended;
+  const [first] = inbox.value.approvals;
+  const disabled = !useSettled(ended);
+  const next = first && h("button", { type: "button", disabled, onclick: () => put(first) }, "Next question", kbd("j"));
+  return h(
+    "div",
+    { class: "card ended" },
+    h("header", {}, h("div", { role: "alert" }, h("h2", {}, told))),
+    h(
       "div",
-      { class: "card ended" },
-      h("header", {}, h("div", { role: "alert" }, h("h2", {}, told))),
-      h(
-        "div",
-        { class: "body stack" },
-        approval && h("p", { class: "summary" }, describe(approval)),
-        h("p", { class: "chips" }, next, approval && link("activity", approval.call, "See the flow")),
-      ),
-    );
-  }
+      { class: "body stack" },
+      approval && h("p", { class: "summary" }, describe(approval)),
+      h("p", { class: "chips" }, next, approval && link("activity", approval.call, "See the flow")),
+    ),
+  );
+}
+
+function Approvals({ wanted }: { wanted: string | undefined }): Child {
+  const { approvals } = inbox.value;
+  const staged = useSignal<Approval | Ended | undefined>(undefined);
+  const earlier = useRef<readonly Approval[] | undefined>(undefined);
+
+  const put: Put = (question) => {
+    if (earlier.current) history.replaceState(null, "", `#/approvals${question ? `/${question.id}` : ""}`);
+    closeDialog();
+    staged.value = question;
+  };
 
   /** Only the person's own answer, in this tab, brings the next question by itself. */
-  async function leave(approval: Approval): Promise<void> {
-    const ended = { endedAt: performance.now() };
-    show(ended, undefined);
-    const isOwn = await wasAnsweredHere(approval);
-    if (staged !== ended) return;
-    if (isOwn) put(waiting[0]);
-    else show(ended, endCard(idsOf(approval), approval));
+  async function leave(ids: readonly string[], approval?: Approval): Promise<void> {
+    const ended = { endedAt: performance.now(), approval };
+    closeDialog();
+    staged.value = ended;
+    const told = approval && (await wasAnsweredHere(approval)) ? undefined : await tell(ids);
+    if (staged.value !== ended) return;
+    if (told) staged.value = { ...ended, told };
+    else put(inbox.value.approvals[0]);
   }
 
-  async function sayLeft(approval: Approval): Promise<void> {
-    const ids = idsOf(approval).filter((id) => !holding([id]));
-    if (ids.length === 0 || (await wasAnsweredHere(approval))) return;
-    const target = !approval.calls && glimpses.get(approval.id)?.[0];
-    toast(
-      [h("code", {}, prose(approval.tool)), target && [" ", drawGlimpse(target)], ": ", await tell(ids)],
-      "pending",
-    );
-  }
-
-  function follow(approvals: readonly Approval[]): void {
-    const [before, linked] = [waiting, wanted];
-    [waiting, wanted] = [approvals, undefined];
-    const open = staged && "open" in staged ? staged.open : undefined;
+  useLayoutEffect(() => {
+    const [before = [], linked] = [earlier.current, !earlier.current && wanted];
+    earlier.current = approvals;
+    const shown = staged.value;
+    const open = shown && "id" in shown ? shown : undefined;
     const now = open && holding(idsOf(open));
     for (const approval of before) if (now || approval.id !== open?.id) void sayLeft(approval);
 
-    if (linked && !holding([linked])) show({ endedAt: performance.now() }, endCard([linked]));
-    else if (!staged) put(linked ? holding([linked]) : waiting[0]);
-    else if ("endedAt" in staged) {
-      const isRead = performance.now() - staged.endedAt > READING_MS;
-      if (isRead && before.length === 0 && waiting.length > 0) put(waiting[0]);
-    } else if (!now) void leave(staged.open);
-    else if (idsOf(now).join() !== idsOf(staged.open).join()) put(now);
-    drawQueue();
-    // An entry without its glimpse still works, and the next change tries again.
-    fetchGlimpses().catch(() => {});
-  }
+    if (linked && !holding([linked])) void leave([linked]);
+    else if (!shown) put(linked ? holding([linked]) : approvals[0]);
+    else if ("endedAt" in shown) {
+      const isRead = performance.now() - shown.endedAt > READING_MS;
+      if (isRead && before.length === 0 && approvals.length > 0) put(approvals[0]);
+    } else if (!now) void leave(idsOf(shown), shown);
+    else if (idsOf(now).join() !== idsOf(shown).join()) put(now);
+  }, [approvals]);
+  // An answer that returns after the person has gone to another page must not change the address.
+  useLayoutEffect(() => () => void (earlier.current = undefined), []);
 
-  return {
-    element: h(
-      "div",
-      {},
-      heading("Approvals", "These calls are not made unless you allow them."),
-      h("div", { class: "approvals" }, queue, stage),
-    ),
-    onInbox: ({ approvals }) => follow(approvals),
-    refresh: async () => drawQueue(),
-  };
+  const shown = staged.value;
+  const stage = !shown
+    ? approvals.length === 0 &&
+      nothing("approvals", "Nothing is waiting", "A call that needs your say appears here at once.")
+    : "id" in shown
+      ? h(Question, { key: shown.id, approval: shown })
+      : shown.told && h(EndCard, { ended: shown, put });
+  const queue = h(Queue, { openId: shown && "id" in shown ? shown.id : undefined, put });
+  return h("div", { class: "approvals" }, queue, h("div", { class: "stage" }, stage));
 }
+
+export const approvalsView = (wanted?: string): Child => [
+  heading("Approvals", "These calls are not made unless you allow them."),
+  h(Approvals, { wanted }),
+];

@@ -1,9 +1,11 @@
 // What the sections of the State page are made of.
+import { useRef, useState } from "preact/hooks";
 import { get, post } from "./api.ts";
-import { fill, h, messageOf, type Child } from "./dom.ts";
+import { button, h, type Child } from "./dom.ts";
 import { SETTLE_MS } from "./keys.ts";
-import { button, sentence, toast, whenChanged, type View } from "./parts.ts";
-import { prose } from "./text.ts";
+import { failure, REFRESH_MS, useLoaded } from "./load.ts";
+import { toast, toastFailure } from "./parts.ts";
+import { prose, sentence } from "./text.ts";
 
 /** Posts a change, says `done`, and redraws. */
 export type Change = (path: string, body: object, done: string) => Promise<void>;
@@ -30,36 +32,36 @@ export const name = (text: string) => h("strong", {}, prose(text));
 export const path = (config: string) => h("span", { class: "path" }, prose(config));
 
 /** A radio button or a checkbox, with its words beside it. */
-export const option = (input: Node, title: Child, detail?: Child) =>
+export const option = (input: Child, title: Child, detail?: Child) =>
   h("label", {}, input, h("span", {}, title, detail && h("span", { class: "detail" }, detail)));
 
 /** A button that acts at once, and says so if that fails. */
-export const action = (text: Child, act: () => Promise<void>) =>
-  button(text, () => act().catch((error: unknown) => toast(messageOf(error), "failed")));
+export const action = (text: Child, act: () => Promise<void>) => button(text, () => act().catch(toastFailure));
 
-/** Sections that are drawn from one route, and again whenever its answer changes. */
-export function polled<T>(route: string, draw: (data: T, change: Change) => Child): View {
-  const element = h("fieldset", { class: "sections" });
-  let focused: string | null | undefined;
-  const noteFocus = () => (focused = document.activeElement?.closest("section")?.ariaLabel);
-  element.addEventListener("focusin", noteFocus);
-
-  const redraw = whenChanged((data: T) => fill(element, draw(data, change)));
-  const refresh = async () => redraw(await get<T>(route));
+function Polled<T>({ route, draw }: { route: string; draw: (data: T, change: Change) => Child }): Child {
+  const [changes, setChanges] = useState(0);
+  const [isBusy, setBusy] = useState(false);
+  const focused = useRef<HTMLElement | null | undefined>(null);
+  const { data, error } = useLoaded(() => get<T>(route), [changes], REFRESH_MS);
   const change: Change = async (to, body, done) => {
     // The next row moves under the pointer, where the second half of a double click would land on it.
-    element.disabled = true;
+    setBusy(true);
     try {
       await post(to, body);
       toast(done);
-      await refresh();
+      setChanges((count) => count + 1);
     } finally {
       setTimeout(() => {
-        element.disabled = false;
-        const title = element.querySelector<HTMLElement>(`[aria-label="${CSS.escape(focused ?? "")}"] h2`);
-        if (document.activeElement === document.body) title?.focus({ preventScroll: true });
+        setBusy(false);
+        if (document.activeElement === document.body) focused.current?.focus({ preventScroll: true });
       }, SETTLE_MS);
     }
   };
-  return { element, refresh };
+  const onfocusin = () => (focused.current = document.activeElement?.closest("section")?.querySelector("h2"));
+  const content = [failure(error), data !== undefined && draw(data, change)];
+  return h("fieldset", { class: "sections", disabled: isBusy, onfocusin }, content);
 }
+
+/** Sections that are drawn from one route, and follow its answer. */
+export const polled = <T>(route: string, draw: (data: T, change: Change) => Child): Child =>
+  h(Polled<T>, { route, draw });

@@ -1,6 +1,6 @@
 import type { State } from "../state.ts";
-import { h } from "./dom.ts";
-import { heading, type View } from "./parts.ts";
+import { h, type Child } from "./dom.ts";
+import { heading } from "./parts.ts";
 import { polled } from "./rows.ts";
 import { bundleSection } from "./state/bundle.ts";
 import { contextsSection } from "./state/contexts.ts";
@@ -21,24 +21,14 @@ const REMEMBERED = [
 ];
 
 /** The State page, from the top. Each entry has a route of its own. */
-const SECTIONS: readonly (() => View)[] = [
-  bundleSection,
-  modelSection,
-  () => polled<State>("state", (state, change) => REMEMBERED.map((draw) => draw(state, change))),
-  draftsSection,
-];
-
-export function stateView(): View {
-  const views = SECTIONS.map((make) => make());
-  const body = h(
+export const stateView = (): Child => [
+  heading("State", "What Sheepfold remembers, and what you have allowed."),
+  h(
     "div",
     { class: "sections" },
-    views.map(({ element }) => element),
-  );
-  return {
-    element: h("div", {}, heading("State", "What Sheepfold remembers, and what you have allowed."), body),
-    async refresh() {
-      await Promise.all(views.map(async (view) => view.refresh?.()));
-    },
-  };
-}
+    bundleSection(),
+    modelSection(),
+    polled<State>("state", (state, change) => REMEMBERED.map((draw) => draw(state, change))),
+    draftsSection(),
+  ),
+];

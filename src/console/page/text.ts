@@ -1,5 +1,6 @@
 import { isPrivate, type Label } from "../../core/label.ts";
 import { visible, visibleAddress } from "../../core/text/visible.ts";
+import type { Sentence } from "../../explain/sentence.ts";
 import { h, type Child } from "./dom.ts";
 
 // Emoji are built with joiners and selectors, which would otherwise be spelled out.
@@ -34,6 +35,14 @@ export const prose = (text: string): Child =>
 export const proseWithAddresses = (text: string): Child =>
   PLAIN_ASCII.test(text) ? text : around(text, ADDRESS, address, prose);
 
+/** The proxy's own sentence, in which backticks mark names. Never for anyone else's text. */
+export const sentence = (text: string): Child =>
+  text.split("`").map((part, index) => (index % 2 ? h("code", {}, prose(part)) : prose(part)));
+
+/** The proxy's words, with each outsider's set apart as a quotation. */
+export const worded = (words: Sentence): Child =>
+  words.map((it) => (typeof it === "string" ? prose(it) : h("q", { title: "Quoted" }, proseWithAddresses(it.quoted))));
+
 const MEANING = {
   trusted: "Written by you, or by a source that you trust",
   constrained: "An outsider may have picked this, but could not write in it",
@@ -48,11 +57,7 @@ export const labelChips = (label: Label): Child => [
     chip("private", "private", `Already known to: ${visible(label.readers?.join(", ") || "only you")}`),
 ];
 
-/** The calls that a label's sources name. A server's resources and prompts are named without one. */
-export const sourcesOf = ({ sources }: Pick<Label, "sources">) =>
-  sources.map((source) => source.split("#") as [tool: string, call?: string]);
-
-export const toolsOf = (label: Label): string[] => [...new Set(sourcesOf(label).map(([tool]) => tool))];
+export const toolsOf = ({ sources }: Label): string[] => [...new Set(sources.map((it) => it.replace(/#.*/, "")))];
 
 export function describeLabel(label: Label): string {
   const tools = toolsOf(label);

@@ -1,11 +1,16 @@
+import { useState } from "preact/hooks";
 import type { Label } from "../../core/label.ts";
 import type { Shown, ShownContainer, ShownText, Window } from "../shown.ts";
-import { counted, fill, h, messageOf, type Child } from "./dom.ts";
+import { button, counted, h, type Child } from "./dom.ts";
+import { drawTable } from "./export.ts";
+import { failure, later } from "./load.ts";
 import { describeLabel, prose } from "./text.ts";
 
 export interface Reader {
   /** Fetches another part of the same value. */
   readonly load: (at: readonly number[], from: number) => Promise<Shown>;
+  /** Fetches all of a list of records as CSV. */
+  readonly csv?: (at: readonly number[]) => Promise<string>;
   /** How to draw its strings. */
   readonly write: (text: string) => Child;
   /** Draws a whole string in place of `write`. */
@@ -33,7 +38,7 @@ const drawText = ({ pieces, length }: ShownText, reader: Reader): Child =>
         pieces.map(({ text, label }) => marked(reader.write(text), label)),
       );
 
-const fieldOf = (shown: Shown, key: string): Shown | undefined =>
+export const fieldOf = (shown: Shown, key: string): Shown | undefined =>
   "entries" in shown ? shown.entries.find((it) => it.key === key)?.value : undefined;
 const textOf = (shown?: Shown) => (shown?.kind === "text" ? shown.pieces.map(({ text }) => text).join("") : undefined);
 const bytesOf = (shown: Shown) => fieldOf(shown, "mimeType") && (fieldOf(shown, "data") ?? fieldOf(shown, "blob"));
@@ -66,8 +71,8 @@ const drawFields = (entries: ShownContainer["entries"], reader: Reader): Child =
     entries.map(({ key, value }) => [h("dt", {}, prose(key)), h("dd", {}, drawPart(value, reader))]),
   );
 
-function drawTable(
-  { entries }: ShownContainer,
+function drawRecords(
+  { entries, at }: ShownContainer,
   narrow: readonly string[],
   wide: readonly string[],
   reader: Reader,
@@ -95,22 +100,19 @@ function drawTable(
       below && h("tr", { class: "below" }, h("td"), h("td", { colspan: narrow.length }, below)),
     ];
   });
-  return h("div", { class: "scroll", tabindex: 0 }, h("table", {}, h("thead", {}, head), h("tbody", {}, rows)));
+  const { csv } = reader;
+  return drawTable([h("thead", {}, head), h("tbody", {}, rows)], csv && (() => csv(at)));
 }
 
 function drawImage({ image, at }: ShownContainer, reader: Reader): Child {
-  const box = h("div", { class: "picture" });
-  const draw = (src: unknown) =>
-    typeof src === "string" &&
-    fill(box, h("img", { alt: "An image from a tool's result", src }), reader.imageTools?.(src));
-  if (image !== true) draw(image);
-  else {
-    reader.load(at, 0).then(
-      (whole) => "image" in whole && draw(whole.image),
-      (error: unknown) => fill(box, messageOf(error)),
-    );
-  }
-  return box;
+  const draw = (src: unknown): Child =>
+    typeof src === "string" && [h("img", { alt: "An image from a tool's result", src }), reader.imageTools?.(src)];
+  const drawWhole = (whole: Shown) => "image" in whole && draw(whole.image);
+  return h(
+    "div",
+    { class: "picture" },
+    image === true ? later("image", () => reader.load(at, 0), drawWhole) : draw(image),
+  );
 }
 
 function drawObject(shown: ShownContainer, reader: Reader): Child {
@@ -135,7 +137,7 @@ function drawContainer(shown: ShownContainer, reader: Reader): Child {
   const only = length === 1 && entries[0]?.key === "1" && entries[0].value;
   if (only && (!("entries" in only) || only.image)) return drawPart(only, reader);
   const columns = columnsOf(shown);
-  if (columns) return drawTable(shown, columns.narrow, columns.wide, reader);
+  if (columns) return drawRecords(shown, columns.narrow, columns.wide, reader);
   return h(
     "ol",
     { class: "items" },
@@ -152,47 +154,51 @@ function pager(
   const { from, to, length } = shown;
   if (from === 0 && to === length) return undefined;
   const unit = shown.kind === "text" ? "character" : shown.kind === "list" ? "item" : "field";
-  const button = (text: string, onclick: () => void) => h("button", { type: "button", class: "link", onclick }, text);
   const range = `${(from + 1).toLocaleString("en")}–${to.toLocaleString("en")} of ${counted(length, unit)}`;
   // A part that was drawn inside another had only a share of the room, so its first step widens it.
   if (!earlier) {
     return h(
       "p",
       { class: "pager" },
-      button(`Show more (${counted(length - to, unit)} left)`, () => go(0, [])),
+      button(`Show more (${counted(length - to, unit)} left)`, () => go(0, []), "link"),
     );
   }
   return h(
     "p",
     { class: "pager" },
     h("span", {}, range),
-    from > 0 && button("Previous", () => go(earlier.at(-1) ?? 0, earlier.slice(0, -1))),
-    to < length && button("Next", () => go(to, [...earlier, from])),
+    from > 0 && button("Previous", () => go(earlier.at(-1) ?? 0, earlier.slice(0, -1)), "link"),
+    to < length && button("Next", () => go(to, [...earlier, from]), "link"),
   );
 }
 
-/** `trail` holds where the earlier windows began. A part inside another has none yet. */
-function drawPart(first: Shown, reader: Reader, trail?: readonly number[]): HTMLElement {
-  const box = h("div", { class: "value" });
-  const draw = (shown: Shown, earlier?: readonly number[]) => {
-    if (shown.kind === "plain")
-      return fill(box, reader.isTidy ? shown.text : h("code", {}, marked(shown.text, shown.label)));
-    const go = (from: number, passed: number[]) =>
-      void reader.load(shown.at, from).then(
-        (next) => {
-          draw(next, passed);
-          box.scrollIntoView({ block: box.getBoundingClientRect().top < 0 ? "start" : "nearest" });
-        },
-        (error: unknown) => box.append(h("p", { class: "problem", role: "alert" }, messageOf(error))),
-      );
-    fill(
-      box,
-      shown.kind === "text" ? (reader.text ?? drawText)(shown, reader) : drawContainer(shown, reader),
-      pager(shown, earlier, go),
-    );
-  };
-  draw(first, trail);
-  return box;
+/** `earlier` holds where the earlier windows began. A part inside another has none yet. */
+interface Place {
+  readonly shown: Shown;
+  readonly earlier?: readonly number[] | undefined;
+  readonly error?: unknown;
 }
 
-export const drawValue = (shown: Shown, reader: Reader): HTMLElement => drawPart(shown, reader, []);
+function Part({ first, reader }: { first: Place; reader: Reader }): Child {
+  const [{ shown, earlier, error }, setPlace] = useState(first);
+  const [box, setBox] = useState<Element | null>(null);
+  if (shown.kind === "plain")
+    return h("div", { class: "value" }, reader.isTidy ? shown.text : h("code", {}, marked(shown.text, shown.label)));
+  const go = (from: number, passed: number[]) =>
+    void reader.load(shown.at, from).then(
+      (next) => {
+        setPlace({ shown: next, earlier: passed });
+        if (box && box.getBoundingClientRect().top < 0) box.scrollIntoView();
+      },
+      (reason: unknown) => setPlace({ shown, earlier, error: reason }),
+    );
+  const content = shown.kind === "text" ? (reader.text ?? drawText)(shown, reader) : drawContainer(shown, reader);
+  const paging = pager(shown, earlier, go);
+  return h("div", { class: "value", ref: paging && setBox }, content, paging, failure(error));
+}
+
+/** The key tells one part, and one window on it, from whatever was drawn in its place before. */
+const drawPart = (shown: Shown, reader: Reader, earlier?: readonly number[]): Child =>
+  h(Part, { key: [shown.at, "to" in shown && [shown.from, shown.to]].join(" "), first: { shown, earlier }, reader });
+
+export const drawValue = (shown: Shown, reader: Reader): Child => drawPart(shown, reader, []);

@@ -1,9 +1,8 @@
 import type { BundleState } from "../../bundle.ts";
 import { confirmThen } from "../dialog.ts";
-import { h } from "../dom.ts";
-import { button, sentence } from "../parts.ts";
+import { button, h } from "../dom.ts";
 import { action, name, path, polled, row, section, type Change } from "../rows.ts";
-import { chip, prose } from "../text.ts";
+import { chip, prose, sentence } from "../text.ts";
 
 const RESTART = "Quit Claude Desktop and start it again.";
 

@@ -1,8 +1,9 @@
 import type { State } from "../../state.ts";
 import { confirmThen } from "../dialog.ts";
-import { h } from "../dom.ts";
-import { button, link, sourceLinks, when } from "../parts.ts";
+import { button, h } from "../dom.ts";
+import { link, when } from "../parts.ts";
 import { name, path, row, section, type Change } from "../rows.ts";
+import { sourceLinks } from "../sources.ts";
 import { labelChips, prose } from "../text.ts";
 
 type Context = State["contexts"][number];

@@ -1,16 +1,12 @@
 import type { Draft } from "../../drafts.ts";
 import { confirmThen } from "../dialog.ts";
-import { counted, h } from "../dom.ts";
-import { button } from "../parts.ts";
+import { button, counted, h } from "../dom.ts";
 import { name, option, path, polled, row, section, type Change } from "../rows.ts";
 import { prose } from "../text.ts";
 
 function draftRow({ config, server, tools }: Draft, change: Change) {
-  const choice = ({ name: tool, about, onlyReads }: Draft["tools"][number]) => {
-    const box = h("input", { type: "checkbox", name: "reads", value: tool });
-    box.checked = onlyReads;
-    return option(box, name(tool), prose(about));
-  };
+  const choice = ({ name: tool, about, onlyReads }: Draft["tools"][number]) =>
+    option(h("input", { type: "checkbox", name: "reads", value: tool, checked: onlyReads }), name(tool), prose(about));
   const review = () =>
     confirmThen(
       ["Is ", prose(server), " yours alone?"],

@@ -1,8 +1,10 @@
 import type { State } from "../../state.ts";
 import { confirmThen } from "../dialog.ts";
-import { counted, h } from "../dom.ts";
-import { button, later, openValue, provenance, readerOf } from "../parts.ts";
+import { button, counted, h } from "../dom.ts";
+import { later } from "../load.ts";
+import { openValue, readerOf } from "../parts.ts";
 import { name, row, section, type Change } from "../rows.ts";
+import { provenance } from "../sources.ts";
 import { prose } from "../text.ts";
 import { drawValue } from "../value.ts";
 
@@ -11,10 +13,15 @@ type Mark = State["resources"][number];
 const folded = (resource: string) => `${resource.normalize("NFC").toLowerCase()}/`.replace(/\/+$/, "/");
 
 function writtenTo({ resource, written = [] }: Mark) {
-  const draw = async (id: string) => drawValue((await openValue(id)).shown, readerOf(id));
+  const draw = (id: string) =>
+    later(
+      id,
+      () => openValue(id),
+      ({ shown }) => drawValue(shown, readerOf(id)),
+    );
   return [
     h("p", {}, written.length > 0 ? "Written to " : "Nothing is kept of what was written to ", name(resource)),
-    written.map((id) => later(h("div"), draw(id))),
+    written.map(draw),
   ];
 }
 

@@ -1,7 +1,8 @@
+import { useState } from "preact/hooks";
 import type { ModelOffers, ModelState } from "../../model.ts";
 import { get } from "../api.ts";
 import { confirmThen } from "../dialog.ts";
-import { fill, h } from "../dom.ts";
+import { h, type Child } from "../dom.ts";
 import { action, name, option, polled, row, section, type Change } from "../rows.ts";
 import { chip, prose } from "../text.ts";
 
@@ -44,7 +45,7 @@ const PROVIDERS: Record<string, Provider> = {
   },
 };
 
-const field = (label: string, control: Node) => h("label", { class: "field" }, label, control);
+const field = (label: string, control: Child) => h("label", { class: "field" }, label, control);
 
 async function chooseFound(change: Change): Promise<void> {
   const offers = await get<ModelOffers>("model/offers");
@@ -63,23 +64,25 @@ async function chooseFound(change: Change): Promise<void> {
   );
 }
 
-async function chooseOther(change: Change): Promise<void> {
-  const fields = h("div", { class: "stack" });
-  // They are made anew, so that a key which was typed for one provider never goes to another.
-  const onchange = () => {
-    const { about, hints, required } = PROVIDERS[provider.value] as Provider;
-    const inputs = Object.entries(hints).map(([key, placeholder]) => {
-      const [label, type] = FIELDS[key as keyof typeof FIELDS];
-      const attributes = { name: key, type, placeholder, required: required?.includes(key), autocomplete: "off" };
-      return field(label, h("input", attributes));
-    });
-    fill(fields, inputs, h("p", {}, about));
-  };
+function ProviderFields(): Child {
+  const [provider, setProvider] = useState("anthropic");
+  const { about, hints, required } = PROVIDERS[provider] as Provider;
+  const inputs = Object.entries(hints).map(([key, placeholder]) => {
+    const [label, type] = FIELDS[key as keyof typeof FIELDS];
+    const attributes = { name: key, type, placeholder, required: required?.includes(key), autocomplete: "off" };
+    return field(label, h("input", attributes));
+  });
   const options = Object.entries(PROVIDERS).map(([value, { title }]) => h("option", { value }, title));
-  const provider = h("select", { name: "provider", onchange }, options);
-  onchange();
-  const about = [field("Provider", provider), fields];
-  confirmThen("Use another model", about, "Set it up", (form) =>
+  const onchange = ({ target }: Event) => setProvider((target as HTMLSelectElement).value);
+  return [
+    field("Provider", h("select", { name: "provider", onchange }, options)),
+    // The key makes the fields anew, so that an API key which was typed for one provider never goes to another.
+    h("div", { key: provider, class: "stack" }, inputs, h("p", {}, about)),
+  ];
+}
+
+async function chooseOther(change: Change): Promise<void> {
+  confirmThen("Use another model", h(ProviderFields, {}), "Set it up", (form) =>
     change("model/choose", Object.fromEntries(form), STARTED),
   );
 }
@@ -92,7 +95,8 @@ async function offerRemoval(change: Change): Promise<void> {
 function rowsOf({ saved, working, outcome }: ModelState, change: Change) {
   if (working) {
     const bar = h("progress", { max: 100, value: working.percent || undefined, "aria-label": working.step });
-    return [row(name(working.step), bar, working.percent > 0 && h("span", { class: "figure" }, `${working.percent}%`))];
+    const cancel = action("Cancel", () => change("model/cancel", {}, "Cancelled."));
+    return [row(name(working.step), [bar, working.percent > 0 && ` ${working.percent}%`], cancel)];
   }
   const buttons = h(
     "div",

@@ -1,7 +1,8 @@
 import { writeStep } from "../../../core/handles.ts";
 import type { State } from "../../state.ts";
 import { counted, h, type Child } from "../dom.ts";
-import { later, openValue, readerOf, when } from "../parts.ts";
+import { later } from "../load.ts";
+import { openValue, readerOf, when } from "../parts.ts";
 import { action, name, path, row, section, type Change } from "../rows.ts";
 import { address, chip, prose, proseWithAddresses } from "../text.ts";
 import { drawValue } from "../value.ts";
@@ -30,7 +31,17 @@ function grantRow({ id, tool = "", args, uses = 0, until, detail, context }: Sta
       names.length > 0 ? "Only with:" : "No argument is fixed.",
     ],
     action("Revoke", () => change("grants/revoke", { id }, "The grant is revoked.")),
-    names.length > 0 && detail !== undefined && later(h("div", { class: "fixed" }), fixedValues(detail, names)),
+    names.length > 0 &&
+      detail !== undefined &&
+      h(
+        "div",
+        { class: "fixed" },
+        later(
+          id,
+          () => fixedValues(detail, names),
+          (pairs) => pairs,
+        ),
+      ),
   );
 }
 

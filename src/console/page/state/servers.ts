@@ -1,7 +1,7 @@
 import type { State } from "../../state.ts";
 import { confirmThen } from "../dialog.ts";
-import { counted, h } from "../dom.ts";
-import { button } from "../parts.ts";
+import { button, counted, h } from "../dom.ts";
+import { isOnGateway } from "../inbox.ts";
 import { action, name, path, row, section, type Change } from "../rows.ts";
 import { chip, prose } from "../text.ts";
 
@@ -29,13 +29,15 @@ function serverRow(health: State["servers"][number], change: Change) {
   const { config, server, status, problem, tools, withheld, restarts, unsafeOutput } = health;
   const output = problem && unsafeOutput.trim();
   const retry = () => change("servers/retry", { config, server }, "Trying again. The result appears here.");
-  // A server that lacks a variable was never started, and a running proxy's environment cannot change.
-  const mayRetry = status === "down" && !problem?.startsWith("was not started");
+  // A gateway starts a person's servers anew when they save a credential.
+  const lacksCredential = isOnGateway && problem?.startsWith("was not started");
+  const mayRetry = status === "down" && !lacksCredential;
   return row(
     [name(server), chip(HEALTH_TONES[status], status), withheld > 0 && chip("pending", `${withheld} withheld`)],
     [
       problem && h("p", { class: "problem" }, "It ", prose(problem), "."),
-      problem && !mayRetry && status !== "starting" && h("p", {}, "Once that is fixed, restart your client."),
+      lacksCredential && h("p", {}, "Enter your credentials under ", h("a", { href: "account" }, "Account"), "."),
+      problem && status === "stopped" && h("p", {}, "Once that is fixed, restart your client."),
       [counted(tools, "tool"), restarts > 0 && `, ${counted(restarts, "restart")}`, " · ", path(config)],
     ],
     mayRetry && action("Try again", retry),
@@ -68,7 +70,9 @@ export const serversSection = ({ servers }: State, change: Change) =>
     "Servers",
     "As the latest proxy found them.",
     servers.map((it) => serverRow(it, change)),
-    "No proxy has started a server yet. Run `sheepfold init`, then restart your client.",
+    isOnGateway
+      ? `Your servers start when you connect a client to \`${location.origin}/mcp\`.`
+      : "No proxy has started a server yet. Run `sheepfold init`, then restart your client.",
   );
 
 export const tokensSection = ({ spending }: State) =>

@@ -1,17 +1,22 @@
 import type { Setup } from "../../setup.ts";
 import { h, type Child } from "../dom.ts";
-import { sentence } from "../parts.ts";
 import { name, polled, row, section } from "../rows.ts";
-import { chip, prose } from "../text.ts";
+import { chip, prose, sentence } from "../text.ts";
 
-const step = (title: string, isReady: boolean, detail: Child, goTo?: string) =>
+const step = (title: string, isReady: boolean, detail: Child, goTo?: string, href = "#/state") =>
   row(
     [name(title), isReady ? chip("done", "ready") : chip("pending", "to do")],
     detail,
-    !isReady && goTo && h("a", { href: "#/state" }, goTo),
+    !isReady && goTo && h("a", { href }, goTo),
   );
 
-const steps = ({ hasClient, working, failing, hasModel }: Setup) => [
+const gatewaySteps = ({ address, lacking }: NonNullable<Setup["gateway"]>, hasClient: boolean) => [
+  step("A client", hasClient, ["Add ", h("code", {}, address), " to your client as a remote MCP server."]),
+  lacking.length > 0 &&
+    step("Credentials", false, ["Not set yet: ", prose(lacking.join(", ")), "."], "Go to Account", "account"),
+];
+
+const localSteps = ({ hasClient, working, failing, hasModel }: Setup) => [
   step(
     "A client",
     hasClient,
@@ -41,7 +46,10 @@ const steps = ({ hasClient, working, failing, hasModel }: Setup) => [
 
 /** For a first visit. */
 export const setupSection = () =>
-  polled<Setup | null>(
-    "setup",
-    (setup) => setup && section("Getting started", "Then ask your assistant to summarise something.", steps(setup)),
+  polled<Setup>("setup", (setup) =>
+    section(
+      "Getting started",
+      "Then ask your assistant to summarise something.",
+      setup.gateway ? gatewaySteps(setup.gateway, setup.hasClient) : localSteps(setup),
+    ),
   );
