@@ -185,7 +185,10 @@ export function expand(args: JsonObject, lookup: Lookup, maxLength = Infinity): 
     if (typeof value !== "string") return labelled(value, TRUSTED);
     const pieces = fill(value, lookup);
     const [only] = pieces;
-    if (pieces.length !== 1 || typeof only !== "object") return concat(pieces, counted);
+    if (pieces.length !== 1 || typeof only !== "object") {
+      const text = concat(pieces, counted);
+      return text.labels.spans ? { value: text.value, labels: { isPlanners: true, ...text.labels } } : text;
+    }
     counted(only);
     stored.add(only);
     return only;

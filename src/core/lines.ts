@@ -68,7 +68,7 @@ export function layoutOf({ text, foreign }: Mixed, digest: (line: string) => str
 
 /** Only in a string that the planner wrote in this very call is the text between the handles known to be its own. */
 function partsIn(item: Labelled): readonly { from: number; to: number; label: Label }[] {
-  const { spans = [], isPlanners } = item.labels as Labelled["labels"] & { isPlanners?: true };
+  const { spans = [], isPlanners } = item.labels;
   return isPlanners ? spans : [{ from: 0, to: textOf(item).length, label: labelOf(item.labels) }];
 }
 

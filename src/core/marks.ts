@@ -82,7 +82,7 @@ export function withWrite(stored: Mark | undefined, resource: string, label: Lab
   const hasTwins = old.hasTwins === true || (isTwin && isUntrusted(label));
   const own = ownAfter(old, wasUntrusted, label, detail.own?.layouts && (isTwin || hasTwins) ? undefined : detail.own);
   if (!isUntrusted(label)) return { ...old, ...labels, own, isHere: old.isHere || (!isTwin && detail.isHere) };
-  const written = [...(old.written ?? []), ...(detail.written === undefined ? [] : [detail.written])];
+  const written = [...new Set([...(old.written ?? []), ...(detail.written === undefined ? [] : [detail.written])])];
   return {
     resource,
     ...labels,

@@ -45,6 +45,8 @@ export interface LabelTree {
   readonly origin?: Origin;
   /** For showing the person which stretches of a string are whose. `label` already covers them. */
   readonly spans?: readonly Span[];
+  /** The planner wrote this string in the call at hand, all but its `spans`. The store does not keep this. */
+  readonly isPlanners?: true;
   /** On a sub-agent's whole answer: the vault id of the conversation that gave it. */
   readonly conversation?: string;
 }

@@ -5,7 +5,7 @@ import { asText } from "../core/json/json.ts";
 import { namesOf } from "../core/result/own-parts.ts";
 import { partsOf } from "../core/value.ts";
 import { marksNear } from "../monitor/marks/current.ts";
-import { comparable, isWithin, realPath } from "../policy/paths.ts";
+import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
 
@@ -32,8 +32,17 @@ export const resourceOf = (path: string): string => `file:${comparable(path)}`;
 
 const real = (paths: readonly string[]) => [...new Set(paths.map((path) => realPath(path)))];
 
-export const resolved = ({ reads, runs, writes, names, ...rest }: Footprint): Footprint => ({
+/** A command that reads or runs a whole folder may be handed the names from any listing, as by `ls notes/* | xargs cat`. */
+function onlyListed(reads: readonly string[], lists: readonly string[], runs: readonly string[]): string[] {
+  const others = [...reads];
+  for (const path of lists) others.splice(others.indexOf(path), 1);
+  const opened = real(others);
+  return runs.length > 0 || opened.some(isFolder) ? [] : real(lists).filter((path) => !opened.includes(path));
+}
+
+export const resolved = ({ reads, lists, runs, writes, names, ...rest }: Footprint): Footprint => ({
   ...rest,
+  lists: lists.length > 0 ? onlyListed(reads, lists, runs) : [],
   reads: real(reads),
   runs: real(runs),
   writes: real(writes).filter((path) => !/^\/(dev|proc)\//.test(path)),

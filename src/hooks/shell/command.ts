@@ -6,6 +6,7 @@ import { runsCode } from "./code.ts";
 import { callsOut, operands, printed, settingsFound } from "./files.ts";
 import { globBase } from "./footprint.ts";
 import { gh, git } from "./git.ts";
+import { onlyLists } from "./names.ts";
 import * as known from "./programs.ts";
 import {
   isUnknown,
@@ -145,10 +146,11 @@ export function command(shell: Shell, call: Invocation, isLaunched = false): rea
   // A lone slash is a pattern or a delimiter far more often than it is the root.
   const isPath = (arg: string) =>
     name !== "tee" && (!/^\/+$/.test(globBase(arg)) || (/^\/\*?$/.test(arg) && kind === "scans"));
-  const files = operands(name, args);
+  const [files, first] = [operands(name, args), found.reads.length];
   read(shell, (files ?? args).filter(isPath));
   // A variable gives a word for each value that it may have, so with one in play the pattern may be among these.
   const isHeld = files?.length && !call.settings.length && files.every((it) => pathsOf(shell, it).some(existsSync));
   if (kind === "scans" && !isHeld) found.reads.push(...shell.folders);
+  if (onlyLists(name, args)) found.lists.push(...found.reads.slice(first));
   return printed(shell, name, args, call.input);
 }

@@ -9,8 +9,12 @@ export interface Footprint {
   writesUnknown: boolean;
   /** It runs one of Sheepfold's commands that are for the person. */
   personal: boolean;
+  /** It gives git a message that does not stand in the command itself. */
+  takesMessage: boolean;
   /** Files and whole folders that it may print. */
   readonly reads: string[];
+  /** The entries of `reads` for which it prints only names. */
+  readonly lists: string[];
   /** Folders and files whose code it runs. */
   readonly runs: string[];
   readonly writes: string[];
@@ -30,7 +34,9 @@ export const emptyFootprint = (): Footprint => ({
   outside: false,
   writesUnknown: false,
   personal: false,
+  takesMessage: false,
   reads: [],
+  lists: [],
   runs: [],
   writes: [],
   names: [],

@@ -1,5 +1,6 @@
 import { isFolder } from "../../policy/paths.ts";
 import { absolute } from "./footprint.ts";
+import { gitOnlyLists, takesMessage } from "./names.ts";
 import * as known from "./programs.ts";
 import { notUnderstood, OWN_FILES, pathsOf, read, write, writeSettingsIn, type Shell } from "./state.ts";
 import { clonedTo, targetsOf, valuesOfOption } from "./targets.ts";
@@ -76,8 +77,11 @@ export function git(shell: Shell, args: readonly string[]): readonly string[] {
     const isAdded = (arg: string) => name === "add" && /^\w[\w./-]*$/.test(arg) && !arg.includes("..");
     // To name a remote reads nothing of it.
     const paths = name === "remote" ? [] : withoutTexts(rest, /^(-a?m|--message)$/).filter((arg) => !isAdded(arg));
+    const first = shell.found.reads.length;
     read(shell, paths);
     shell.found.reads.push(shell.cwd, ...shell.folders);
+    if (gitOnlyLists(shell, options, name, rest)) shell.found.lists.push(...shell.found.reads.slice(first));
+    shell.found.takesMessage ||= takesMessage(name, rest);
     if (/^(checkout|restore|rm|mv|config|clean)$/.test(name)) writeSettingsIn(shell, rest);
     write(shell, valuesOfOption(rest, name === "archive" ? "o" : "", "output"));
     if (name === "mv")
