@@ -7,7 +7,7 @@ import { worstOf } from "../core/result/fields.ts";
 import { isFolder } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { builtIn, EDIT } from "./built-ins.ts";
-import { changedAt, joinReadings, readingOf, resolved, type Reading } from "./files.ts";
+import { changedAt, gitFoldersOf, joinReadings, readingOf, resolved, type Reading } from "./files.ts";
 import { instructionsAbove, mayHoldDownload } from "./inert.ts";
 import { makeMemory } from "./memory.ts";
 import type { ToolEvent } from "./protocol.ts";
@@ -26,7 +26,7 @@ export function describeCall(person: Person, config: Config, system: System, eve
   const project = system.cwd;
   const tool = builtIn(name, input, event.cwd, config.hooks.commands);
   const footprint = resolved(tool.footprint);
-  const { reads, runs, writes } = footprint;
+  const { reads, lists, runs, writes } = footprint;
   const trust = makeTrust(config, system, event.transcript_path ?? undefined);
   const memory = makeMemory(person, event);
   // A shell's argument may only look like a path.
@@ -46,7 +46,13 @@ export function describeCall(person: Person, config: Config, system: System, eve
       isAround: isTrusted && isFolder(path) && !(await isMarked(`${path}/\u{10ffff}`)),
     });
     const files = await Promise.all([
-      ...reads.filter(isThere).map((path) => ofFile(path, trust.coversAll(path), name === "Glob")),
+      ...reads
+        .filter(isThere)
+        .map((path) => ofFile(path, trust.coversAll(path), name === "Glob" || lists.includes(path))),
+      ...gitFoldersOf(footprint.git).map(async (path) => ({
+        ...(await readingOf(path, true, person)),
+        isAround: true,
+      })),
       ...runs.filter(isThere).map((path) => ofFile(path, trust.covers(path))),
     ]);
     const opened = [...reads, ...(name === "Bash" ? [] : writes)].filter((path) => !isFolder(path) && isThere(path));

@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
+import { join } from "node:path";
 import { isUntrusted, joinAll, TRUSTED, UNKNOWN, type Label } from "../core/label.ts";
 import { ownLabel, type MarkNow } from "../core/marks.ts";
 import { asText } from "../core/json/json.ts";
 import { namesOf } from "../core/result/own-parts.ts";
 import { partsOf } from "../core/value.ts";
+import { rootOf } from "../monitor/git.ts";
 import { marksNear } from "../monitor/marks/current.ts";
 import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
@@ -48,6 +50,10 @@ export const resolved = ({ reads, lists, runs, writes, names, ...rest }: Footpri
   writes: real(writes).filter((path) => !/^\/(dev|proc)\//.test(path)),
   names: real(names),
 });
+
+/** The folders in which git keeps the history that these commands use. */
+export const gitFoldersOf = (uses: Footprint["git"]): string[] =>
+  [...new Set(uses.flatMap(({ folder }) => rootOf(realPath(folder)) ?? []))].map((root) => join(root, ".git"));
 
 /** When a file last changed, which no program can set back. Undefined where there is nothing to read. */
 export function changedAt(path: string): number | undefined {

@@ -1,9 +1,13 @@
 // Stores a built-in tool's result, and makes the view that the model gets in its place.
-import { parseHandle } from "../core/handles.ts";
-import { isUntrusted, TRUSTED, type Label } from "../core/label.ts";
+import { parseHandle, textOf } from "../core/handles.ts";
+import { isUntrusted, joinAll, TRUSTED, type Label } from "../core/label.ts";
+import { privacyOf } from "../core/learned.ts";
+import type { MarkNow } from "../core/marks.ts";
+import { labelledRuns, namesOf, ownRuns, type Marked } from "../core/result/own-parts.ts";
 import { labelOf, type Labelled } from "../core/value.ts";
 import { withOldVouches } from "../monitor/endorsements.ts";
 import { fixed } from "../monitor/release/for-planner.ts";
+import { withMarksTold } from "../monitor/release/marked.ts";
 import { makeRelease } from "../monitor/release/release.ts";
 import { merged } from "../monitor/release/wire-result.ts";
 import { jsonText } from "../monitor/release/words.ts";
@@ -29,21 +33,44 @@ async function withSource({ person }: Turn, { tool_name: tool, tool_input: input
   return withOldVouches(person.records, { ...item, source, about: { tool } }, TRUSTED);
 }
 
-/** Undefined where the result cannot be replaced. `isOwnCall`: trusted control wrote all of the call. */
+interface Hidden {
+  readonly label: Label;
+  /** Trusted control wrote all of the call. */
+  readonly isOwnCall: boolean;
+  /** The marks that are the only reason to hide it. */
+  readonly marks: readonly MarkNow[];
+}
+
+/** Only a mark on a file that was itself read has `runs`. */
+async function markedOf({ person }: Turn, item: Labelled, { label, marks }: Hidden): Promise<Marked> {
+  const [file, ...more] = marks;
+  const around = await person.resources.near(marks.map(({ resource }) => resource));
+  const names = namesOf(around, marks, privacyOf(label));
+  if (!file || more.length > 0) return { names };
+  const rest = joinAll([privacyOf(label), ...around.flatMap((it) => (it.resource === file.resource ? [] : it.label))]);
+  const own = ownRuns(file, textOf(item), rest);
+  return { names, runs: own && labelledRuns(own, file) };
+}
+
+/** Undefined where the result cannot be replaced. */
 export async function hide(
   { config, audit }: { readonly config: Config; readonly audit: Audit },
   turn: Turn,
   event: ToolEvent,
-  { label, isOwnCall }: { readonly label: Label; readonly isOwnCall: boolean },
+  hidden: Hidden,
 ): Promise<Verdict["output"]> {
+  const { label, isOwnCall, marks } = hidden;
   const { tool_name: tool, tool_use_id: id, tool_response: response = null } = event;
   const shape = shapeOf(tool);
   const taken = event.hook_event_name === "PostToolUse" ? shape?.take(response, label) : undefined;
   if (!shape || !taken || id === undefined) return undefined;
   const item = isOwnCall ? await withSource(turn, event, taken) : taken;
-  const view = await makeRelease(config, audit).view(turn, item, { tool, isFromServer: true });
+  const viewOf = (it: Labelled, items?: number) =>
+    makeRelease(config, audit).view(turn, it, { tool, isFromServer: true, items });
+  const marked = marks.length > 0 ? await markedOf(turn, item, hidden) : undefined;
+  const view = marked ? await withMarksTold(await viewOf(item), item, marked, viewOf) : await viewOf(item);
   await makeSettling(turn, event).offer(id, parseHandle(view["handle"] as string).id, label);
   const isVouched = isUntrusted(label) && !isUntrusted(labelOf(item.labels));
-  const note = isVouched ? fixed({ note: VOUCHED }) : fixed({ note: HOW });
+  const note = isVouched ? fixed({ note: VOUCHED }) : fixed({ note: marked?.runs ? undefined : HOW });
   return shape.give(jsonText(merged(merged(view, fixed({ ok: shape.isOk?.(response) })), note)), event.tool_input);
 }

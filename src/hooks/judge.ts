@@ -5,6 +5,7 @@ import type { Config } from "../policy/schema.ts";
 
 import type { Place } from "../core/allowances/draft.ts";
 import { isUntrusted, join, joinAll, type Label } from "../core/label.ts";
+import { visible } from "../core/text/visible.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import { labelOf, plainArgs, type Args } from "../core/value.ts";
 import { passGate } from "../monitor/gate/pass.ts";
@@ -28,7 +29,16 @@ import { fillHandles, type Filled } from "./handles.ts";
 import { hide } from "./hide.ts";
 import { isInert } from "./inert.ts";
 import { rememberLinksShown } from "./links.ts";
-import { asEndorsed, mark, markChanges, owedByCommand, owedByEdit, type Owed, type Reach } from "./marks.ts";
+import {
+  asEndorsed,
+  mark,
+  markChanges,
+  owedByCommand,
+  owedByEdit,
+  withMessages,
+  type Owed,
+  type Reach,
+} from "./marks.ts";
 import { leaveOwedMarks, makeMemory, type Started } from "./memory.ts";
 import { isPersonsAnswer, type ToolEvent, type Verdict } from "./protocol.ts";
 import { onlyReadsProject } from "./reading.ts";
@@ -165,7 +175,10 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   /** Whoever allows text to be saved where it may run has allowed more than that it is read, so that endorses it. */
   async function owedBy(control: Label, { args }: Filled, output: Output, asks: boolean): Promise<Owed> {
     const [path] = files;
-    if (!isEdit || path === undefined) return owedByCommand(person, files, control, output);
+    if (!isEdit || path === undefined) {
+      const owed = owedByCommand(person, files, control, output);
+      return withMessages(person, owed, call, { control, args, isAnswered: asks && isPersonsAnswer(event) });
+    }
     const owed = await owedByEdit(person, name, path, control, args);
     const isCode = trust.covers(path) && !isInert(path, system.cwd);
     const mayEndorse = asks && isCode && isPersonsAnswer(event) && isUntrusted(owed.label);
@@ -198,12 +211,12 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const owed = await owedBy(was, filled, output, approval !== undefined);
     const isMarking = owed.label.integrity !== "trusted" || owed.detail?.own !== undefined;
     // A call that asks may be declined, so its marks wait until the files have changed.
-    if (!approval) await mark(person, files, owed.label, owed.detail);
+    if (!approval) await mark(person, owed.paths, owed.label, owed.detail);
     const strays = writes.filter((path) => !trust.covers(path));
     await memory.start({
       strays,
       approval,
-      owed: isMarking && files.length > 0 ? owed : undefined,
+      owed: isMarking && owed.paths.length > 0 ? owed : undefined,
       chat: planner.context.conversation,
       isNeeded: hides || isMarking,
       isOwnCall: was.integrity === "trusted" && !filled.name,
@@ -223,7 +236,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const diff = hasDiff ? await makeDraft(opened, planner, event).ask(place, runsMarked) : undefined;
     const reason = await questionForHook(person, approval, !aside, diff);
     if (diff?.input) return { decision: "ask", reason, notice, aside: unsafeAside({ updatedInput: diff.input }) };
-    if (!owed.endorsed) return { decision: "ask", reason, notice, aside };
+    if (!owed.endorsed && !owed.endorsesMessage) return { decision: "ask", reason, notice, aside };
     return { decision: "ask", reason: words`${WILL_TRUST}\n${reason}`, notice: notice ?? WILL_TRUST, aside };
   }
 
@@ -275,9 +288,11 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const isOwnCall = started?.isOwnCall === true;
     if (!hidden) await rememberLinksShown(planner, event, call, isOwnCall);
     if (!hidden || !isMarked) return { notice };
+    const marks = isEdit ? [] : (output.marks ?? []);
     return {
-      notice,
-      output: await hide({ config, audit }, { id, ...planner }, event, { label: output.label, isOwnCall }),
+      notice:
+        notice ?? (marks.length > 0 ? visible(`Sheepfold hid text from ${name}, which ${output.why}.`) : undefined),
+      output: await hide({ config, audit }, { id, ...planner }, event, { label: output.label, isOwnCall, marks }),
     };
   }
 

@@ -3,14 +3,16 @@ import { isUntrusted, join, joinAll, TRUSTED, type Label } from "../core/label.t
 import type { Edit } from "../core/lines.ts";
 import type { MarkDetail } from "../core/marks.ts";
 import { hasUnseen } from "../core/text/visible.ts";
-import { labelOf, objectOf, plainArgs, type Args } from "../core/value.ts";
+import { joinedWith, labelOf, objectOf, plainArgs, type Args } from "../core/value.ts";
 import { causesOf, isLaidOutAs, textAt } from "../monitor/marks/disk.ts";
 import { detailOfWrite, editsIn, isMarkedItself, ownLines, unsafeEndorsed } from "../monitor/marks/written.ts";
 import { stringsIn } from "../core/json/json.ts";
 import { isFolder, isPlainFile } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { changedBelow, fewest } from "./changes.ts";
-import { changedAt, resourceOf, type Reading } from "./files.ts";
+import { changedAt, gitFoldersOf, resourceOf, type Reading } from "./files.ts";
+import type { Footprint } from "./shell.ts";
+import { WRITES_MESSAGE } from "./shell/names.ts";
 
 /** Nobody reads more in a prompt. */
 const MAX_ENDORSED_CHARACTERS = 20_000;
@@ -22,6 +24,8 @@ export interface Owed {
   readonly detail?: MarkDetail;
   /** What it leaves instead, if it writes exactly what the person was shown. */
   readonly endorsed?: { readonly label: Label; readonly detail: MarkDetail } | undefined;
+  /** The person's answer endorses a commit's message, which therefore leaves no mark. */
+  readonly endorsesMessage?: true;
 }
 
 export async function mark(person: Person, paths: readonly string[], label: Label, detail: MarkDetail = {}) {
@@ -59,10 +63,14 @@ export async function owedByEdit(
   return { paths: [path], label: write.label, detail: await detailOfWrite(person, write) };
 }
 
+function isShownWhole(args: Args): boolean {
+  const texts = stringsIn(plainArgs(args));
+  return !texts.some(hasUnseen) && texts.join("").length <= MAX_ENDORSED_CHARACTERS;
+}
+
 /** What such a call leaves once the person has endorsed it. Undefined if Claude Code's prompt would not show all of it. */
 export async function asEndorsed(person: Person, tool: string, path: string, control: Label, args: Args) {
-  const texts = stringsIn(plainArgs(args));
-  if (texts.some(hasUnseen) || texts.join("").length > MAX_ENDORSED_CHARACTERS) return undefined;
+  if (!isShownWhole(args)) return undefined;
   // The prompt shows a `Write` as a diff, which leaves out the marked lines that it keeps.
   if (tool === "Write" && changedAt(path) && (await isMarkedItself(person, resourceOf(path)))) return undefined;
   const endorsed = unsafeEndorsed(control, args);
@@ -81,6 +89,20 @@ export const owedByCommand = (person: Person, paths: readonly string[], control:
   label: join(control, output.label),
   detail: { names: paths.every(isPlainFile) ? TRUSTED : control, causes: causesIn(person, control, output) },
 });
+
+/** A commit's message is kept in the repository's own folder, from which `git log` prints it. */
+export async function withMessages(
+  { vault }: Person,
+  owed: Owed,
+  { git, takesMessage }: Pick<Footprint, "git" | "takesMessage">,
+  { control, args, isAnswered }: { control: Label; args: Args; isAnswered: boolean },
+): Promise<Owed> {
+  const folders = gitFoldersOf(git.filter(({ command }) => WRITES_MESSAGE.test(command)));
+  if (folders.length === 0 || !isUntrusted(takesMessage ? owed.label : control)) return owed;
+  if (!takesMessage && isAnswered && isShownWhole(args)) return { ...owed, endorsesMessage: true };
+  const written = takesMessage ? undefined : await vault.put(joinedWith(objectOf(args), control));
+  return { ...owed, paths: [...owed.paths, ...folders], detail: { ...owed.detail, written } };
+}
 
 function holds(path: string, { own }: MarkDetail = {}): boolean {
   const [layout, text] = [own?.layouts?.[0], textAt(path)];

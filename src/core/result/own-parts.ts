@@ -5,6 +5,14 @@ import { mixedOf, runsRead, withPlainBreaks, type Run } from "../lines.ts";
 import { indexOf, ownLabel, type Mark, type MarkNow } from "../marks.ts";
 import { labelled, listOf, objectOf, partsOf, type Labelled } from "../value.ts";
 
+/** What there is to tell of the marks that hide a result. */
+export interface Marked {
+  /** The names of the marked files or records. */
+  readonly names: Labelled;
+  /** For a file's text: its runs of lines, of which the person's own may be shown. */
+  readonly runs?: Labelled | undefined;
+}
+
 const MAX_NAMES = 5;
 
 /**
