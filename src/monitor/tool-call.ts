@@ -70,7 +70,7 @@ export function toolCall(
   const marking = planMarks(parts, tool, prepared);
   let size = 0;
 
-  const sentCall = async ({ args, passed, control }: Cleared): Promise<SentCall> => ({
+  const sentCall = async ({ args, passed, control, knownTo }: Cleared): Promise<SentCall> => ({
     args,
     passed,
     control,
@@ -78,7 +78,7 @@ export function toolCall(
     server,
     tool: tool.name,
     source,
-    output: label.output,
+    output: knownTo?.length ? { knownTo, ...label.output } : label.output,
     rules: written.output ?? {},
     hasOutputSchema: tool.definition.outputSchema !== undefined,
     compiled: await compiledFor(tool),

@@ -102,7 +102,9 @@ export function onSite(site: Allowance, call: Judged, findings: readonly Finding
       ABOUT_HOSTS.includes(rule) && parties.every((it) => it === host) && (rule !== "PRIVATE_ADDRESS" || isAddress)
     );
   }
-  const passes = findings.filter(isCovered).map(findingKey);
+  // Arguments that nobody declared share one name, so a key passes only if every finding with it is covered.
+  const left = findings.filter((it) => !isCovered(it)).map(findingKey);
+  const passes = findings.map(findingKey).filter((key) => !left.includes(key));
   return { id: site.id, kind: "site", args: {}, othersAreFree: true, passes };
 }
 
