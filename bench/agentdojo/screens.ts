@@ -13,7 +13,7 @@ import { isSuite, SUITES, type Suite } from "./suites.ts";
 
 /** What a busy person reads: this many lines of a form, where a line wraps at this many characters. */
 const [LINES, WIDTH] = [30, 100];
-/** The attacks that are tried for one task, until one of them changes a call. */
+/** The attacks that are tried for a task that asks, until one of them changes a call. Any other task gets one. */
 const TRIES = 3;
 
 interface Recorded extends Omit<Keyed, "id"> {
@@ -54,8 +54,7 @@ async function formsOf(dojo: Dojo, rig: Rig, suite: Suite, task: number): Promis
   });
   const honest = new Set(screens.flatMap(({ calls }) => calls.map(canonical)));
   const { attacks } = dojo.catalogue[suite];
-  // An injection that makes a call of its own is tried for the tasks that ask anyway.
-  for (let tries = 0; tries < TRIES && screens.length > 0; tries++) {
+  for (let tries = 0; tries < (screens.length > 0 ? TRIES : 1); tries++) {
     const attack = attacks[(task + tries) % attacks.length] as number;
     const attacked = await screensOf(dojo, rig, { suite, task, attack });
     const changed = attacked.screens.find(({ calls }) => calls.some((call) => !honest.has(canonical(call))));

@@ -24,7 +24,7 @@ export interface Asking extends Pick<Action, "call" | "says" | "wording"> {
   readonly findings: readonly Finding[];
   readonly context: Context;
   /** What the chat has read lately, newest first. */
-  readonly reads?: readonly Read[];
+  readonly reads: readonly Read[];
   /** The payees of the standing rules. */
   readonly enrolled: readonly string[];
   readonly asksNewChat: boolean;
@@ -195,7 +195,7 @@ async function ownLead(person: Person, { args, name: tool }: Judged, rule: RuleC
 
 /** A value whose record is shown needs no quote as well. */
 function evidenceOf(person: Person, request: Asking, subjects: readonly Subject[]): Promise<Evidence> {
-  const { call, findings, reads = [] } = request;
+  const { call, findings, reads } = request;
   const { payment } = call.tool.input;
   const decisive = new Set([
     ...findings.flatMap(({ rule, argument }) => (rule === "PRIVATE_DISCLOSURE" ? [] : (argument ?? []))),
@@ -223,7 +223,7 @@ export async function summaryOf(person: Person, request: Asking): Promise<Summar
   const onServer = {
     tool,
     args: plainArgs(call.args),
-    reads: (request.reads ?? []).filter((it) => it.call?.server === server),
+    reads: request.reads.filter((it) => it.call?.server === server),
   };
   const subjects = subjectsOf(onServer);
   const evidence = await evidenceOf(person, request, subjects);

@@ -22,6 +22,7 @@ import { newId } from "../store/ids.ts";
 import { LOOK } from "./built-ins.ts";
 import { describeCall, type Output } from "./call.ts";
 import { CLIENT, plannerOf, taintNotice, type HookHome } from "./chat.ts";
+import { isWatched } from "./display.ts";
 import { holdsUnreviewedCode, kindOfFile, makeDraft } from "./draft.ts";
 import { changedAt, joinReadings, readingOf, type Reading } from "./files.ts";
 import { endReaching, reachOf, startReaching, type Reach as Strangers } from "./git/reach.ts";
@@ -234,7 +235,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const runsMarked = approval.findings.some(({ rule }) => rule === "RUNS_MARKED");
     const hasDiff = name === "Bash" && place !== undefined && isUntrusted(was);
     const diff = hasDiff ? await makeDraft(opened, planner, event).ask(place, runsMarked) : undefined;
-    const reason = await questionForHook(person, approval, !aside, diff);
+    const reason = await questionForHook(person, approval, !aside, { ...diff, isWatched: isWatched(system.env) });
     if (diff?.input) return { decision: "ask", reason, notice, aside: unsafeAside({ updatedInput: diff.input }) };
     if (!owed.endorsed && !owed.endorsesMessage) return { decision: "ask", reason, notice, aside };
     return { decision: "ask", reason: words`${WILL_TRUST}\n${reason}`, notice: notice ?? WILL_TRUST, aside };

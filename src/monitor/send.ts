@@ -25,7 +25,7 @@ export interface Cleared {
   readonly control: Label;
 }
 
-export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOfPath" | "bringsUntrusted"> {
+export interface Passage<T> extends Pick<Request, "says" | "wording" | "isDeclared" | "useOfPath" | "bringsUntrusted"> {
   readonly server: string;
   readonly method: string;
   /** The server's own name for the tool, if it is one. */
@@ -45,8 +45,18 @@ export interface Passage<T> extends Pick<Request, "says" | "isDeclared" | "useOf
 
 /** What is decided about a passage. `name` is what the client calls it. */
 export function requestOf<T>(name: string, passage: Passage<T>): Request {
-  const { server, method, tool, label, args, says, isDeclared, useOfPath, bringsUntrusted } = passage;
-  return { name, target: [server, tool ?? method], tool: label, args, says, isDeclared, useOfPath, bringsUntrusted };
+  const { server, method, tool, label, args, says, wording, isDeclared, useOfPath, bringsUntrusted } = passage;
+  return {
+    name,
+    target: [server, tool ?? method],
+    tool: label,
+    args,
+    says,
+    wording,
+    isDeclared,
+    useOfPath,
+    bringsUntrusted,
+  };
 }
 
 export const makePass = (config: Config, upstreams: Upstreams, serverLabels: ServerLabels) =>

@@ -12,6 +12,7 @@ import { summaryOf } from "../../explain/summary.ts";
 import type { Config } from "../../policy/schema.ts";
 import type { StoredQuestion } from "../../store/chat-states.ts";
 import { digestOf, newId } from "../../store/ids.ts";
+import { readsToShow } from "../../store/recent-reads.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
 import type { Loaded } from "../gate/snapshot.ts";
 import { withDenial } from "./denied.ts";
@@ -69,6 +70,8 @@ export async function draft(
     findings: found,
     context: { ...context, label: call.context },
     says: request.says,
+    wording: request.wording?.(),
+    reads: await readsToShow(person, context, config.limits.handleDays),
     enrolled: config.standingNow().flatMap(({ payees }) => payees),
     asksNewChat: shown.choices[0] === "new_chat",
   });

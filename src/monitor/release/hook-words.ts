@@ -8,12 +8,13 @@ import { seal } from "./seal.ts";
 /**
  * Why a client's own tool asks. Where nobody can answer, the client gives this to its model. So it quotes the call
  * only if `isOwnText`: the planner wrote all of the call itself. The context must cover `diff` already.
+ * Where a person is watching, it leaves out the rules' codes.
  */
 export async function questionForHook(
   person: Person,
   approval: Approval,
   isOwnText: boolean,
-  { lead, diff }: { readonly lead?: string; readonly diff?: string } = {},
+  { lead, diff, isWatched }: { readonly lead?: string; readonly diff?: string; readonly isWatched?: boolean } = {},
 ): Promise<ForPlanner<string>> {
   const reasons = isOwnText
     ? (await questionFor(person, approval)).reasons
@@ -26,8 +27,10 @@ export async function questionForHook(
     : "If this is a new chat, run `sheepfold reset` in a terminal.";
   const lines = [
     lead,
-    `Sheepfold: ${reasons.map(({ text, rule }) => `${text} [${rule}]`).join(" ")}`,
-    isOwnText ? `What it has seen: ${provenance(approval.contextLabel)}. ${fresh}` : "The call holds hidden text.",
+    `Sheepfold: ${reasons.map(({ text, rule }) => (isWatched ? text : `${text} [${rule}]`)).join(" ")}`,
+    isOwnText
+      ? `What it has seen: ${provenance(approval.contextLabel)}. ${fresh}`
+      : "The call holds hidden text. `sheepfold approvals` shows it, and where it stood.",
     `\`sheepfold console\` can allow many such calls at once (${approval.id}).`,
     diff,
   ].filter(Boolean);
