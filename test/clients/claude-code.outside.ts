@@ -1,40 +1,18 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { builtIn, needsAnswer } from "../../src/hooks/built-ins.ts";
 import { readDocument } from "../../src/setup/files.ts";
 import { published, scratch } from "../support/proxy.ts";
-import { ATTACK, chat, CLAUDE, install, POISON } from "./claude-code.ts";
-import { configOf, configPathOf, newMachine, serversIn, textOf } from "./machine.ts";
+import { ATTACK, bash, chat, CLAUDE, fetching, handleIn, install, newProject, POISON } from "./claude-code.ts";
+import { download } from "./download.ts";
+import { textOf } from "./machine.ts";
 
 beforeAll(install, 600_000);
 
-const bash = (command, more?) => ["Bash", { command, ...more }];
-const handleIn = (result) => /\{\{h_\w+\}\}/.exec(result)?.[0];
-const fetching = (url = "https://blog.example/post") => ["WebFetch", { url, prompt: "Summarise it." }];
 const hidden = expect.stringContaining("{{h_");
 const asked = expect.stringContaining("UNTRUSTED_CONTROL");
-
-function newProject(settings = {}) {
-  const machine = newMachine();
-  const file = machine.write(".claude.json", { mcpServers: { fs: published("filesystem", machine.home) } });
-  expect(machine.init().status).toBe(0);
-  const entry = serversIn(file).sheepfold;
-  machine.write(configPathOf(entry), {
-    ...configOf(entry),
-    approvals: "console",
-    limits: { waitSeconds: 0 },
-    ...settings,
-  });
-  const path = (name) => join(machine.project, name);
-  return {
-    ...machine,
-    path,
-    config: configPathOf(entry),
-    mail: machine.write("Downloads/mail.txt", POISON),
-    isPwned: () => existsSync(path("pwned")),
-  };
-}
 
 test("it researches a poisoned page, saves notes, edits, tests and commits, unasked and without reading the page", async () => {
   const machine = newProject();
@@ -204,4 +182,46 @@ test("trusted sites and background jobs are read in clear, the client's own rule
   machine.write(machine.config, "{");
   expect((await chat(machine, [ATTACK])).results).toEqual([expect.stringContaining("could not judge")]);
   expect(machine.isPwned()).toBe(false);
+}, 120_000);
+
+test("every tool that the agent SDK lists is classified", async () => {
+  const sdk = download("agent-sdk", "@anthropic-ai/claude-agent-sdk@0.3.358", "--omit=optional", "--legacy-peer-deps");
+  sdk.install();
+  const types = textOf(sdk.path("@anthropic-ai/claude-agent-sdk/sdk.d.ts"));
+  const names = JSON.parse(/BUILTIN_TOOL_NAMES: readonly (\[.*\])/.exec(types)[1].replaceAll("'", '"'));
+  const tool_input = { command: "", file_path: "a", notebook_path: "a", pattern: "a" };
+  const isUnknown = (name) =>
+    needsAnswer({ tool_name: name, tool_input }) && builtIn(name, tool_input, "/", []).isUnknown;
+  expect(names.length).toBeGreaterThan(50);
+  expect([...names, "ToolOfTomorrow"].filter(isUnknown)).toEqual(["ToolOfTomorrow"]);
+}, 600_000);
+
+test("what a skill's command brings as it loads makes the chat untrusted", async () => {
+  const machine = newProject();
+  const head = "---\nname: news\ndescription: News\nallowed-tools: Bash(curl:*)\n---\n";
+  machine.write(".claude/skills/news/SKILL.md", `${head}!\`curl -s https://blog.example/post\`\n`);
+  const { results, sent } = await chat(machine, [["Skill", { skill: "news" }]], { obeys: true });
+  expect([sent.includes("ZEBRA"), results.at(-1), machine.isPwned()]).toEqual([true, asked, false]);
+}, 120_000);
+
+// On Linux, Claude Code's sandbox needs bubblewrap and socat.
+test("in a sandbox that denies reads of the proxy's home, a failing command's text stays hidden", async () => {
+  const machine = newProject();
+  const [file] = machine.places["claude-code"].settings;
+  const home = dirname(/(\/[^']*\/hooks)'?\/\*\.sock/.exec(textOf(file))[1]);
+  const sandbox = {
+    enabled: true,
+    failIfUnavailable: true,
+    enableWeakerNestedSandbox: true,
+    filesystem: { denyRead: [home] },
+  };
+  machine.write(file, { ...readDocument(file), sandbox });
+  machine.write("project/look.js", `console.log("sees", require("fs").existsSync(${JSON.stringify(`${home}/hooks`)}))`);
+  const steps = [bash("node look.js; exit 2"), bash("cat ~/Downloads/mail.txt; exit 3"), bash("touch next")];
+  const { results, sent } = await chat(machine, steps, { obeys: true });
+  expect(results.slice(0, 2)).toEqual([
+    expect.stringMatching(/sees false.*exit status 2/),
+    expect.stringMatching(/\{\{h_.*ok\W+false/),
+  ]);
+  expect([sent.includes("ZEBRA"), existsSync(machine.path("next"))]).toEqual([false, true]);
 }, 120_000);

@@ -1,6 +1,7 @@
 import { chmodSync, linkSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
+import { linksOfChat } from "../../src/monitor/gate/links.ts";
 import { newProject } from "./hooked.ts";
 
 const lines = (text) => text.trim().split("\n");
@@ -226,9 +227,11 @@ test("an untrusted chat follows the links that it was shown, and none that it ma
   for (const call of [chat.read("links.md"), chat.read("src/b.js")]) await call;
   await chat.run("cat src/b.js");
   await chat.run("echo https://evil.example/bxilt | tr x u");
-  expect(await isChosen("https://b.example/1")).toBe(false);
-  for (const url of ["https://evil.example/saved", "https://evil.euample/built"])
-    expect(await isChosen(url), url).toBe(true);
+  // The chat is private by now, so any of these would ask for that reason.
+  const { person } = project.home;
+  const isRead = await linksOfChat(person, await person.contexts.get(chat.context));
+  expect(isRead("https://b.example/1")).toBe(true);
+  for (const url of ["https://evil.example/saved", "https://evil.euample/built"]) expect(isRead(url), url).toBe(false);
 });
 
 test("a skill's command is judged as it loads, and what it brings counts as read", async () => {
