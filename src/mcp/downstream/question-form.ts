@@ -2,6 +2,7 @@
 import type { Json, JsonObject } from "../../core/json/json.ts";
 import { MAX_NOTE, type Terms } from "../../monitor/questions/answer.ts";
 import { isPlain } from "../../explain/answers.ts";
+import { isReveal } from "../../explain/detail.ts";
 import { questionFor, sourceText } from "../../explain/question.ts";
 import type { Aside } from "../../monitor/release/for-planner.ts";
 import type { Approval, Choice, Person } from "../../store/types.ts";
@@ -39,7 +40,9 @@ export interface Form {
 export async function formFor(person: Person, approval: Approval, client: string): Promise<Form | undefined> {
   const { text, calls, sources, values, textWith, ...question } = await questionFor(person, approval);
   const room = approval.calls ? MAX_BATCH_CHARACTERS : MAX_FORM_CHARACTERS;
-  if (text.length > room) return undefined;
+  // A person can let the assistant read a text without reading it, so a client that cuts it anyway gets its start.
+  const mayBeCut = isReveal(approval) && !isDisplayedWhole(client, text);
+  if (text.length > room && !mayBeCut) return undefined;
   const withSources = textWith(sources.map(sourceText));
   const isWhole = isDisplayedWhole(client, withSources);
   const read = isWhole && withSources.length <= room ? sources.map(({ id }) => id) : [];
@@ -64,7 +67,7 @@ export async function formFor(person: Person, approval: Approval, client: string
   const note = { type: "string", title: "If you deny: a note for the assistant", maxLength: MAX_NOTE };
   return {
     form: formOf(
-      message,
+      message.length > room && mayBeCut ? message.slice(0, room).replace(/\p{Cs}$/u, "") : message,
       {
         decision: isWhole ? decision : { ...decision, description: CUT },
         ...Object.fromEntries(ticks),
