@@ -193,7 +193,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const caughtUp = chatUse === undefined ? undefined : await catchUp(planner, config, system, event);
     const was = await labelOfContext(planner);
     // A trusted chat's command asks for no reason that this would lift.
-    const isReading = was.integrity !== "trusted" && (await onlyReads(reach));
+    const isReading = isUntrusted(was) && (await onlyReads(reach));
     const place = await placeOf(planner);
     const { outcome, judged } = await gate({ id, ...planner }, was, chatUse !== undefined, { reach, isReading, place });
     if (outcome.status === "refused")
@@ -220,7 +220,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
       owed: isMarking && owed.paths.length > 0 ? owed : undefined,
       chat: planner.context.conversation,
       isNeeded: hides || isMarking,
-      isOwnCall: was.integrity === "trusted" && !filled.name,
+      isOwnCall: !isUntrusted(was) && !filled.name,
       // What git brings of a stranger's commits is followed file by file.
       namesAll: isReading || (reach.isReached && runs.length === 0 && !call.writesUnknown),
     });
