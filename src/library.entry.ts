@@ -2,6 +2,7 @@ import { pino } from "pino";
 import type { SdkModel } from "./agent/agent.ts";
 import { assembleProxy } from "./tools/assemble.ts";
 import { loadConfig, parseConfig } from "./policy/load.ts";
+import { keepName } from "./policy/config-names.ts";
 import { homeFolder } from "./policy/places.ts";
 import type { Config } from "./policy/schema.ts";
 import { isObject, mapValues, own } from "./core/json/json.ts";
@@ -13,7 +14,7 @@ import { callTool } from "./library/calls.ts";
 import { startServers } from "./mcp/start-servers.ts";
 import type { Audit } from "./monitor/types.ts";
 import { instructionsFor } from "./monitor/release/instructions.ts";
-import { eraseExpired, regularly } from "./store/erase.ts";
+import { keepTidy } from "./store/tidy.ts";
 import { newId } from "./store/ids.ts";
 import { makeOwner } from "./store/person.ts";
 import { listPinChanges } from "./store/servers/pin-changes.ts";
@@ -44,6 +45,7 @@ function checkClients({ mcpServers }: Config, clients: Api.Options["clients"] = 
 export const createSheepfold: typeof Api.createSheepfold = async (options = {}) => {
   const config = configFrom(options);
   checkClients(config, options.clients);
+  if (options.store) keepName(config);
   const backend = await libraryBackend(options.store, config.limits.vaultBytes, config.storeKey);
   const { person, powers } = makeOwner(backend, "local", config.limits.handleDays);
   const [home, log] = [homeFolder(), pino({ enabled: false })];
@@ -62,9 +64,8 @@ export const createSheepfold: typeof Api.createSheepfold = async (options = {}) 
   });
   const proxy = assembleProxy({ config, home, person, servers, log, audit, model: options.model as SdkModel });
   const contextOf = (conversation?: string) => ({ config: config.path, client: "library", conversation });
-  const tidy = () => eraseExpired(backend, [person], config.limits.handleDays);
-  await Promise.all([servers.ready, tidy().catch(() => {})]);
-  const stopTidying = regularly(config.limits.handleDays, tidy);
+  const { first, stop: stopTidying } = keepTidy(backend, person, config.limits.handleDays);
+  await Promise.all([servers.ready, first]);
 
   return {
     listTools: async () => ({ tools: structuredClone([...(await proxy.listTools())]) }),

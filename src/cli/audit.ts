@@ -1,4 +1,5 @@
-import { realpath } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { configName } from "../policy/config-names.ts";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as pause } from "node:timers/promises";
 import { homeFolder } from "../policy/places.ts";
@@ -33,9 +34,8 @@ export const run: Command = async (argv) => {
     throw usageError("`audit` takes no arguments. For one call, use `sheepfold explain <id>`.");
   if (!/^\d+$/.test(values.last ?? "0")) throw usageError("--last needs a whole number.");
   const last = values.last === undefined ? (values.json ? undefined : DEFAULT_LAST) : Number(values.last);
-  const config =
-    values.config &&
-    (await realpath(values.config).catch(() => Promise.reject(usageError(`There is no config at ${values.config}.`))));
+  if (values.config && !existsSync(values.config)) throw usageError(`There is no config at ${values.config}.`);
+  const config = values.config && configName(values.config);
 
   const tail = makeTail(homeFolder());
   const write = (entry: Logged) => `${values.json ? JSON.stringify(entry) : entryLine(entry)}\n`;

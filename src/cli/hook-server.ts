@@ -9,7 +9,7 @@ import { loadConfig } from "../policy/load.ts";
 import type { Config } from "../policy/schema.ts";
 import type { HookHome } from "../hooks/chat.ts";
 import { hooksFolder } from "../hooks/shell-setup.ts";
-import { realPath } from "../policy/paths.ts";
+import { configName } from "../policy/config-names.ts";
 import { claudeCodeEntries, configFor, systemOf } from "./hook-place.ts";
 
 /** The shortest limit among the systems. Node would cut a longer path off silently. */
@@ -29,7 +29,7 @@ function sweep(folder: string): void {
 export async function serveHooks(home: HookHome, started: Config): Promise<() => void> {
   const folder = hooksFolder(home.home);
   const path = join(folder, `${process.pid}.sock`);
-  const isUsed = claudeCodeEntries().some(({ config }) => realPath(config) === started.path);
+  const isUsed = claudeCodeEntries().some(({ config }) => configName(config) === started.path);
   if (!isUsed || process.platform === "win32" || Buffer.byteLength(path) > MAX_PATH_BYTES) return () => {};
   let loaded: { config: Config; at: number } | undefined;
 
@@ -44,7 +44,7 @@ export async function serveHooks(home: HookHome, started: Config): Promise<() =>
     const sent = (name: string) => Buffer.from(String(request.headers[name.toLowerCase()] ?? ""), "latin1").toString();
     const system = systemOf(event, { ...process.env, ...Object.fromEntries(FORWARDED.map((it) => [it, sent(it)])) });
     const file = configFor(system.cwd);
-    if (file === undefined || realPath(file) !== started.path || event.hook_event_name === "SessionStart")
+    if (file === undefined || configName(file) !== started.path || event.hook_event_name === "SessionStart")
       return undefined;
     const at = statSync(file).ctimeMs;
     if (loaded?.at !== at) loaded = { config: loadConfig(file), at };

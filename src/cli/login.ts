@@ -14,7 +14,11 @@ function remoteServer(file: string | undefined, name: string) {
   const config = loadConfig(file);
   const [server, unset] = [own(config.mcpServers, name), own(config.unset, name)];
   const cannot = (why: string) =>
-    new Problem("NO_LOGIN", `Cannot log in to ${JSON.stringify(name)}: ${why}.`, `See "mcpServers" in ${config.path}.`);
+    new Problem(
+      "NO_LOGIN",
+      `Cannot log in to ${JSON.stringify(name)}: ${why}.`,
+      `See "mcpServers" in ${config.file ?? config.path}.`,
+    );
   if (!server) throw cannot(`there is no such server${didYouMean(name, Object.keys(config.mcpServers))}`);
   if (unset) throw cannot(describeUnset(unset));
   if (server.url === undefined) throw cannot('it has no "url"');

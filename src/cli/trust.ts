@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { addTrusted, escapedVariables, writtenTrust } from "../policy/edit.ts";
+import { whileEditing } from "../policy/edit-lock.ts";
 import { didYouMean } from "../policy/jsonc.ts";
 import { configPath, loadConfig } from "../policy/load.ts";
 import { defaultConfigPath, homeFolder } from "../policy/places.ts";
@@ -77,7 +78,7 @@ function removeFrom(file: string, entry: string): boolean {
 }
 
 function remove(files: readonly string[], entry: string): void {
-  if (!files.map((file) => removeFrom(file, entry)).includes(true)) {
+  if (!files.map((file) => whileEditing(file, () => removeFrom(file, entry))).includes(true)) {
     throw new Problem("NOT_FOUND", `${entry} is not an entry of "trusted".`, "`sheepfold trust` lists them.");
   }
   print(visible(`No longer trusted: ${entry}. A chat that has read it still holds it.`));

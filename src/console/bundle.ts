@@ -3,7 +3,7 @@ import { Hono, type Context } from "hono";
 import { HTTPException } from "hono/http-exception";
 import { existsSync } from "node:fs";
 import * as z from "zod";
-import { addTrusted, escapedVariables, setInConfig, writtenTrust } from "../policy/edit.ts";
+import { addTrusted, escapedVariables, removeFromList } from "../policy/edit.ts";
 import { loadConfig } from "../policy/load.ts";
 import { isPartyPattern } from "../core/text/party.ts";
 import { Problem } from "../core/problem.ts";
@@ -92,11 +92,8 @@ export function bundleRoutes(home: string, audit: Audit): Hono<Signed> {
       if (!(await stateFor(c)).folders.some((it) => it.folder === folder)) return gone("No server has that folder.");
       const [file, entry] = [bundleConfigPath(), folder.replace(/\/?$/, "/**")];
       if (isTrusted) addTrusted(file, entry);
-      else {
-        const kept = writtenTrust(file).filter((it) => it !== escapedVariables(entry));
-        if (kept.length === writtenTrust(file).length) return gone("It is trusted as part of another entry.");
-        setInConfig(file, [[["trusted"], kept]]);
-      }
+      else if (!removeFromList(file, "trusted", escapedVariables(entry)))
+        return gone("It is trusted as part of another entry.");
       return done(c, isTrusted ? "trust_folder" : "distrust_folder");
     });
 }

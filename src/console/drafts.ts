@@ -5,7 +5,8 @@ import { canonical, isObject, own, type Json } from "../core/json/json.ts";
 import { wholeServer } from "../core/marks.ts";
 import { auditChange } from "../monitor/audit.ts";
 import type { Audit } from "../monitor/types.ts";
-import { addTrusted, escapedVariables, setInConfig, writtenTrust } from "../policy/edit.ts";
+import { fileOfConfig } from "../policy/config-names.ts";
+import { addTrusted, escapedVariables, removeFromList, setInConfig, writtenTrust } from "../policy/edit.ts";
 import { readJsonc } from "../policy/jsonc.ts";
 import { serverLabelsSchema, type WrittenLabel } from "../policy/label-schema.ts";
 import { digestOfTool, isVoid } from "../policy/labels.ts";
@@ -36,7 +37,7 @@ export interface Draft {
 function settingsOf({ config, server }: PinRecord) {
   let settings: Json;
   try {
-    settings = readJsonc(config).value;
+    settings = readJsonc(fileOfConfig(config)).value;
   } catch {
     return undefined;
   }
@@ -77,7 +78,7 @@ function draftsOf(pins: PinRecord): Draft[] {
   const summary = groupsOf(tools, state.server.things)
     .map(({ sentence }) => sentence)
     .join(" ");
-  const isOwn = writtenTrust(config).includes(escapedVariables(wholeServer(server)));
+  const isOwn = writtenTrust(fileOfConfig(config)).includes(escapedVariables(wholeServer(server)));
   return [{ config, server, seen: state.seen, summary, tools, isOwn, ownQuestion: ownQuestion(server) }];
 }
 
@@ -106,9 +107,8 @@ const isSame = (a: Judgement, b: Judgement): boolean =>
 
 function setOwn(config: string, server: string, isOwn: boolean): void {
   const entry = escapedVariables(wholeServer(server));
-  const written = writtenTrust(config);
   if (isOwn && !server.includes("*")) addTrusted(config, wholeServer(server));
-  else if (written.includes(entry)) setInConfig(config, [[["trusted"], written.filter((it) => it !== entry)]]);
+  else removeFromList(config, "trusted", entry);
 }
 
 export const draftRoutes = (audit: Audit) =>
@@ -126,7 +126,7 @@ export const draftRoutes = (audit: Audit) =>
         const label: WrittenLabel = isByHand ? correctedLabel(saved, tool, given) : labelFor(state.server, tool, given);
         return [[["labels", server, given.tool], label as Json] as const];
       });
-      setInConfig(config, settings);
-      setOwn(config, server, isOwn);
+      setInConfig(fileOfConfig(config), settings);
+      setOwn(fileOfConfig(config), server, isOwn);
       return c.json({ id: auditChange(audit, person, { tool: "accept_labels", config }) });
     });

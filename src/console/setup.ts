@@ -1,5 +1,6 @@
 import { Hono } from "hono";
 import * as z from "zod";
+import { fileOfConfig } from "../policy/config-names.ts";
 import { readJsonc } from "../policy/jsonc.ts";
 import { savedModel } from "../policy/saved-model.ts";
 import { isObject } from "../core/json/json.ts";
@@ -36,7 +37,7 @@ function hasModel(configs: readonly string[]): boolean {
       return false;
     }
   };
-  return names(savedModel) || configs.some((file) => names(() => readJsonc(file).value));
+  return names(savedModel) || configs.some((file) => names(() => readJsonc(fileOfConfig(file)).value));
 }
 
 async function setupOf({ records, contexts }: Person): Promise<Setup> {

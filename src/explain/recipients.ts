@@ -8,7 +8,9 @@ import { own } from "../core/json/json.ts";
 import { isUntrusted } from "../core/label.ts";
 import { isInsider } from "../core/text/party.ts";
 import { labelOf } from "../core/value.ts";
+import type { Listed } from "../store/backend.ts";
 import { digestOf } from "../store/ids.ts";
+import { oncePerList } from "../store/once-per-list.ts";
 import type { Person } from "../store/types.ts";
 import { listed, quoteAddress, type Sentence } from "./sentence.ts";
 
@@ -61,10 +63,18 @@ function isNear(a: string, b: string): boolean {
 
 const hostOf = (party: string): string => party.slice(party.lastIndexOf("@") + 1).replace(/^(\*|www)\./, "");
 
-function nearMiss(party: string, known: readonly string[]): string | undefined {
-  const [own, hosts] = [folded(party), known.map((it) => hostOf(folded(it)))];
-  const whole = known.find((it) => isNear(own, folded(it)));
-  return whole ?? (hosts.includes(hostOf(own)) ? undefined : hosts.find((it) => isNear(hostOf(own), it)));
+const spellingsOf = (parties: readonly string[]) => ({
+  parties: parties.map((party) => ({ party, plain: folded(party) })),
+  hosts: [...new Set(parties.map((it) => hostOf(folded(it))))],
+});
+
+const earlierOnes = oncePerList((all: Listed<Known>) => spellingsOf(all.flatMap(({ value }) => value.party ?? [])));
+
+function nearMiss(party: string, known: readonly ReturnType<typeof spellingsOf>[]): string | undefined {
+  const [own, hosts] = [folded(party), known.flatMap((it) => it.hosts)];
+  const whole = known.map(({ parties }) => parties.find(({ plain }) => isNear(own, plain))).find(Boolean);
+  const host = hostOf(own);
+  return whole?.party ?? (hosts.includes(host) ? undefined : hosts.find((it) => isNear(host, it)));
 }
 
 /** `enrolled` are the payees of the person's standing rules. */
@@ -76,9 +86,10 @@ export async function aboutRecipients(
   const parties = new Set(recipientsOf(call).map(({ party }) => party));
   const strangers = [...parties].filter((it) => !isInsider(it.toLowerCase(), call.insiders) && !enrolled.includes(it));
   if (strangers.length === 0) return [];
-  const earlier = await records.list<Known>("recipient/");
-  const news = strangers.filter((party) => !earlier.some(({ key }) => key === keyOf(party)));
-  const known = [...call.insiders, ...enrolled, ...earlier.flatMap(({ value }) => value.party ?? [])];
+  const found = await Promise.all(strangers.map((party) => records.get(keyOf(party))));
+  const news = strangers.filter((_party, at) => found[at] === undefined);
+  if (news.length === 0) return [];
+  const known = [spellingsOf([...call.insiders, ...enrolled]), earlierOnes(await records.list<Known>("recipient/"))];
   const notes = news.slice(0, MAX_RECIPIENTS).flatMap((party): Sentence[] => {
     const like = nearMiss(party, known);
     const careful = party.includes("@") && !like?.includes("@") ? "Careful: the domain of " : "Careful: ";
@@ -86,7 +97,7 @@ export async function aboutRecipients(
       ? [[careful, quoteAddress(party), " is nearly the same as ", quoteAddress(like), ", but differs."]]
       : [];
   });
-  if (news.length === 0 || call.tool.access !== "privileged") return notes;
+  if (call.tool.access !== "privileged") return notes;
   if (call.tool.input.payment) return [...notes, ["You have not paid this account through the assistant before."]];
   // A channel or a document is no stranger.
   if (news.every((it) => /^[a-z-]+:(?!\/\/)/.test(it))) return notes;

@@ -131,7 +131,9 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     if (isReading) return false;
     if (isUntrusted(control) || call.isOpaque) return [...writes, ...names].some(isSettings);
     // A project's own settings are the person's to allow.
-    return writes.some((path) => isSettings(path) && (path === config.path || !trust.isInProject(path)));
+    return writes.some(
+      (path) => isSettings(path) && (path === realPath(config.file ?? config.path) || !trust.isInProject(path)),
+    );
   }
 
   function labelFor(control: Label, filled: Filled, isReading: boolean): ToolLabel {

@@ -4,13 +4,20 @@ import { accessSync, constants, readFileSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { canonical, isList, isObject, type Json } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
-import { words } from "../core/for-planner.ts";
-import { fromSetup, fromSystem } from "../core/known-words.ts";
+import { unwritable, whileEditing } from "./edit-lock.ts";
 import { readJsonc, type KeyPath } from "./jsonc.ts";
 import { standingRule } from "./standing-schema.ts";
 
+type Settings = readonly (readonly [KeyPath, Json])[];
+
 /** Sets keys, and keeps the file's comments and mode. A file that does not parse is left as it is. */
-export function setInConfig(file: string, settings: readonly (readonly [KeyPath, Json])[]): void {
+export function setInConfig(file: string, settings: Settings): void {
+  // A missing file is reported as such, and not as one that cannot be locked.
+  readJsonc(file);
+  whileEditing(file, () => rewrite(file, settings));
+}
+
+function rewrite(file: string, settings: Settings): void {
   readJsonc(file);
   const old = readFileSync(file, "utf8");
   const mark = old.startsWith("\uFEFF") ? "\uFEFF" : "";
@@ -24,12 +31,7 @@ export function setInConfig(file: string, settings: readonly (readonly [KeyPath,
     accessSync(file, constants.W_OK);
     writeFileAtomic.sync(file, mark + text);
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal(
-      "BAD_CONFIG",
-      words`${fromSetup(file)} cannot be written (${fromSystem(String(code))}).`,
-      "Make it writable, and try again.",
-    );
+    throw unwritable(file, error);
   }
 }
 
@@ -44,16 +46,20 @@ export function writtenList(file: string, key: ListKey): readonly Json[] {
 
 export const writtenTrust = (file: string): readonly Json[] => writtenList(file, "trusted");
 
-export function removeFromList(file: string, key: ListKey, entry: Json): void {
-  const kept = writtenList(file, key).filter((it) => canonical(it) !== canonical(entry));
-  setInConfig(file, [[[key], kept]]);
+/** Whether it was there. */
+export function removeFromList(file: string, key: ListKey, entry: Json): boolean {
+  const isOther = (it: Json) => canonical(it) !== canonical(entry);
+  if (writtenList(file, key).every(isOther)) return false;
+  whileEditing(file, () => rewrite(file, [[[key], writtenList(file, key).filter(isOther)]]));
+  return true;
 }
 
 export const escapedVariables = (text: string): string => text.replaceAll("${", () => "$${");
 
 export function addTrusted(file: string, entry: string): void {
   const written = escapedVariables(entry);
-  if (!writtenTrust(file).includes(written)) setInConfig(file, [[["trusted", -1], written]]);
+  const isThere = () => writtenTrust(file).includes(written);
+  if (!isThere()) whileEditing(file, () => isThere() || rewrite(file, [[["trusted", -1], written]]));
 }
 
 export function addStandingRule(file: string, rule: object): void {

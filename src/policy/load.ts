@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isObject, mapValues, own, type Json } from "../core/json/json.ts";
 import { withFullPath } from "./agent-schema.ts";
+import { configName } from "./config-names.ts";
 import { following } from "./follow.ts";
 import { check, didYouMean, readJsonc, sourceOf, type Source } from "./jsonc.ts";
 import { packSchema, type Pack } from "./label-schema.ts";
@@ -60,7 +61,7 @@ function unusable(written: Json, expanded: Json): Unset[] {
   });
 }
 
-function build(source: Source, path: string, env: Environment, isFile = false): Config {
+function build(source: Source, path: string, env: Environment, file?: string): Config {
   const { value, unset: absent } = expandVariables(source.value, env);
   const isAbsent = ({ at }: Unset) => absent.some((it) => it.at.join() === at.join());
   const unset = [...absent, ...unusable(source.value, value).filter((it) => !isAbsent(it))];
@@ -91,14 +92,14 @@ function build(source: Source, path: string, env: Environment, isFile = false): 
     ...(settings.model && { model: withFullPath(settings.model, dirname(path)) }),
     ...(settings.eachModel && { eachModel: withFullPath(settings.eachModel, dirname(path)) }),
     // Replicas share a gateway's state, wherever each has its copy of the file.
-    path: settings.gateway ? "(gateway)" : path,
+    path: settings.gateway ? "(gateway)" : file === undefined ? path : configName(file),
     trustedNow: () => settings.trusted,
     standingNow: () => settings.standingRules,
-    ...(isFile &&
+    ...(file !== undefined &&
       !settings.gateway && {
-        file: path,
-        trustedNow: following(path, env, "trusted", trustedSchema),
-        standingNow: following(path, env, "standingRules", standingKeys.standingRules),
+        file,
+        trustedNow: following(file, env, "trusted", trustedSchema),
+        standingNow: following(file, env, "standingRules", standingKeys.standingRules),
       }),
     packs: Object.fromEntries(packFiles.map(([name, file]) => [name, loadPack(file, env)])),
     packFiles: [...packFiles.map(([, file]) => file), ...(settings.gateway ? [path] : [])],
@@ -107,13 +108,13 @@ function build(source: Source, path: string, env: Environment, isFile = false): 
   };
 }
 
-/** The name under which a config's state is kept: its real path. */
+/** The same for every path that now leads to the file. */
 export function configPath(file = defaultConfigPath()): string {
   return existsSync(file) ? realpathSync.native(file) : resolve(file);
 }
 
 export const loadConfig = (file = defaultConfigPath(), env: Environment = process.env): Config =>
-  build(readJsonc(resolve(file)), configPath(file), env, true);
+  build(readJsonc(resolve(file)), configPath(file), env, resolve(file));
 
 /** For a config that a program gives as an object. `path` names its state, and label files are found beside it. */
 export const parseConfig = (value: unknown, path: string, env: Environment = process.env): Config =>

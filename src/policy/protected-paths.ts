@@ -9,16 +9,19 @@ export interface ProtectedPaths {
   readonly secret: string;
   /** The settings and the program. They decide what is allowed, so they may not be changed. */
   readonly settings: readonly string[];
+  /** It is read again as it changes, so it is protected wherever its links lead at the time. */
+  readonly config?: string | undefined;
   /** Globs for a client's settings in any project, and for the folders that hold them. */
   readonly projectFiles: readonly string[];
   readonly projectFolders: readonly string[];
 }
 
 export const protectedPaths = (
-  config: Pick<Config, "path" | "packFiles" | "model" | "eachModel">,
+  config: Pick<Config, "path" | "file" | "packFiles" | "model" | "eachModel">,
   home: string,
 ): ProtectedPaths => ({
   secret: home,
+  config: config.file,
   settings: [
     config.path,
     ...config.packFiles,

@@ -9,11 +9,12 @@ export type Touch = "read" | "change" | "move";
 export function makeProtection(paths: ProtectedPaths) {
   const real = (path: string) => realPath(absolutePath(path));
   const secret = real(paths.secret);
-  const fixed = [secret, ...paths.settings.map(real)];
+  const settled = [secret, ...paths.settings.map(real)];
   const isProjectConfig = globMatcher(paths.projectFiles);
   const isProjectFolder = globMatcher(paths.projectFolders);
   return (path: string, touch: Touch): boolean => {
     if (touch === "read") return isWithin(path, secret);
+    const fixed = paths.config === undefined ? settled : [...settled, real(paths.config)];
     if (isProjectConfig(comparable(path)) || fixed.some((it) => isWithin(path, it))) return true;
     return touch === "move" && (isProjectFolder(comparable(path)) || fixed.some((it) => isWithin(it, path)));
   };

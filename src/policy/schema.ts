@@ -62,13 +62,13 @@ export const configSchema = z.strictObject({
 export type Limits = z.infer<typeof limits>;
 
 export interface Config extends z.infer<typeof configSchema> {
-  /** The config file's real path. Contexts, pins, grants and added insiders belong to it. */
+  /** The name that its contexts, pins, grants and added insiders are kept under. The file may no longer be there. */
   readonly path: string;
   /** `trusted` as the file has it at this moment. */
   readonly trustedNow: () => readonly string[];
   /** The same for `standingRules`. */
   readonly standingNow: () => readonly StandingRule[];
-  /** The file that the person's choices are saved in. A gateway's config and a program's have none. */
+  /** The path that the person gave, where their choices are saved. A gateway's config and a program's have none. */
   readonly file?: string;
   /** Each server's pack, loaded. */
   readonly packs: Readonly<Record<string, Pack>>;

@@ -11,7 +11,7 @@ export interface Records {
   /**
    * Replaces a record with what `change` returns: undefined deletes it, and the old value itself writes nothing.
    * `change` may run more than once, so it has no effects beyond noting what it saw. Returns the new value.
-   * `isSynced` is false for a record that means nothing once every process has ended, which a power cut may then undo.
+   * Where `isSynced` is false, a power cut may undo the write until a later one has been synced.
    */
   update<T>(key: string, change: (old: T | undefined) => T | undefined, isSynced?: boolean): Promise<T | undefined>;
   /** In key order. */

@@ -14,6 +14,7 @@ const KEPT: Readonly<Record<string, (record: never) => unknown>> = {
     figures: figures.map(({ label }) => ({ label })),
   }),
   "links/": () => undefined,
+  "hooks/diffs/": () => undefined,
 };
 
 /** By prefix. */

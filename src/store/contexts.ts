@@ -55,24 +55,28 @@ export function makeContexts(
   // Chats outlive a store that has lost its data, and any of them may have read anything.
   const unrecorded = (key: ContextKey) => ({ ...fresh(key, "first"), ...(hasLostData?.() && { label: UNKNOWN }) });
   const read = async (key: ContextKey) => (await records.get<Context>(idOf(key))) ?? unrecorded(key);
-  const edit = (key: ContextKey, change: (old: Context) => Context) =>
-    records.update<Context>(idOf(key), (old = unrecorded(key)) => change(old));
+  const edit = (key: ContextKey, change: (old: Context) => Context, isSynced = true) =>
+    records.update<Context>(idOf(key), (old = unrecorded(key)) => change(old), isSynced);
   const { chats, chatsOf, joinOfAll } = makeChats({ records, swept, own, read, edit, idOf });
 
-  async function raise(found: Context, label: Label, text: Label, reveal?: string): Promise<void> {
+  async function raise(found: Context, label: Label, text: Label, reveal?: string, isSynced = true): Promise<void> {
     // Only a change is synced, so most calls write nothing.
     if (covers(found, label, text)) return;
-    await edit(found, (old) => {
-      const joined = { ...join(old.label, label), sources: sourcesAfter(old.label, label) };
-      const isWorse = !flowsTo(label, withoutDoubts(old.label));
-      const isNews = joined.integrity !== old.label.integrity || (isWorse && old.reasons.length < MAX_REASONS);
-      return {
-        ...old,
-        label: joined,
-        text: join(textRead(old), text),
-        reasons: isNews ? [...old.reasons, { at: Date.now(), label, reveal }] : old.reasons,
-      };
-    });
+    await edit(
+      found,
+      (old) => {
+        const joined = { ...join(old.label, label), sources: sourcesAfter(old.label, label) };
+        const isWorse = !flowsTo(label, withoutDoubts(old.label));
+        const isNews = joined.integrity !== old.label.integrity || (isWorse && old.reasons.length < MAX_REASONS);
+        return {
+          ...old,
+          label: joined,
+          text: join(textRead(old), text),
+          reasons: isNews ? [...old.reasons, { at: Date.now(), label, reveal }] : old.reasons,
+        };
+      },
+      isSynced,
+    );
   }
 
   return {
@@ -86,8 +90,8 @@ export function makeContexts(
       const found = await read(key);
       await raise(found, label, text, reveal);
       // INVARIANT: a call that names no chat may be from any of them.
-      const chats = found.hasChats ? await chatsOf(key) : [];
-      for (const chat of chats) if (!covers(chat, label, text)) await raise(chat, label, text, reveal);
+      const behind = (found.hasChats ? await chatsOf(key) : []).filter((chat) => !covers(chat, label, text));
+      for (const chat of behind) await raise(chat, label, text, reveal, chat === behind.at(-1));
     },
     async addReader(key, reader) {
       await edit(key, (old) => ({

@@ -93,10 +93,3 @@ export async function eraseExpired(backend: Backend, people: Iterable<Person>, h
   }
   renewKey(backend, Math.min(DAY, lifeMs));
 }
-
-/** Runs `work` every ten minutes, or more often where values live less long. A failure waits for the next time. */
-export function regularly(handleDays: number, work: () => Promise<void>): () => void {
-  const everyMs = Math.max(1000, Math.min(600_000, (handleDays * DAY) / 4));
-  const timer = setInterval(() => void work().catch(() => {}), everyMs).unref();
-  return () => clearInterval(timer);
-}

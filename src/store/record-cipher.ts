@@ -36,7 +36,11 @@ export function recordCipher(secret: string | Buffer): RecordCipher {
     const ends = [...prefix.matchAll(/[:/]/g)].slice(0, MAX_DEPTH);
     return `${SEALED}${ends.map(({ index }) => parts.memo(prefix.slice(0, index + 1))).join("")}`;
   }
-  const nameOf = (key: string) => (key === FORMAT ? key : `${startOf(key)}.${digest(key).slice(0, 22)}`);
+  const names = new LRUCache<string, string>({
+    max: 500,
+    memoMethod: (key) => `${startOf(key)}.${digest(key).slice(0, 22)}`,
+  });
+  const nameOf = (key: string) => (key === FORMAT ? key : names.memo(key));
   return {
     nameOf,
     startOf,

@@ -112,13 +112,13 @@ export async function reviewDraft(ask: Ask, config: Config, first: ServerDraft):
   const draft = await accepted(ask, first);
   if (!draft) return false;
   const [{ name }, { local }] = [draft.server, draft.entry];
-  setInConfig(config.path, [
+  setInConfig(config.file ?? config.path, [
     ...(local === undefined ? [] : [[["mcpServers", name, "local"], local] as const]),
     ...labelsOf(draft).map(([tool, label]) => [["labels", name, tool], label] as const),
   ]);
   say("Saved. The labels take effect when the client next starts the proxy.");
   const hasReader = [...draft.judged.values()].some(({ effect }) => effect === "reads");
   const isOpen = hasReader && !config.trusted.includes(wholeServer(name)) && !name.includes("*");
-  if (isOpen && (await agrees(ask, ownQuestion(name)))) addTrusted(config.path, wholeServer(name));
+  if (isOpen && (await agrees(ask, ownQuestion(name)))) addTrusted(config.file ?? config.path, wholeServer(name));
   return true;
 }

@@ -5,6 +5,7 @@ import { asText } from "../../core/json/json.ts";
 import * as sentences from "../../explain/allowed.ts";
 import { detailOf } from "../../explain/detail.ts";
 import { asLine, type Sentence } from "../../explain/sentence.ts";
+import { fileOfConfig } from "../../policy/config-names.ts";
 import { removeFromList, writtenList } from "../../policy/edit.ts";
 import { standingRule } from "../../policy/standing-schema.ts";
 import { chatStatesOf, type ChatRecord } from "../../store/chat-states.ts";
@@ -64,15 +65,16 @@ async function ofConfig({ person, powers }: Owner, config: string): Promise<Entr
     revoke: () => powers.removeInsider(config, party),
   }));
   // A gateway's config is its operator's.
-  if (person.id !== "local" || !existsSync(config)) return insiders;
-  const trusted = writtenList(config, "trusted").map((entry) => ({
+  const file = fileOfConfig(config);
+  if (person.id !== "local" || !existsSync(file)) return insiders;
+  const trusted = writtenList(file, "trusted").map((entry) => ({
     config,
     sentence: sentences.trustedInWords(asText(entry)),
-    revoke: () => removeFromList(config, "trusted", entry),
+    revoke: () => void removeFromList(file, "trusted", entry),
   }));
-  const rules = writtenList(config, "standingRules").flatMap((entry) => {
+  const rules = writtenList(file, "standingRules").flatMap((entry) => {
     const { data } = standingRule.safeParse(entry);
-    const revoke = () => removeFromList(config, "standingRules", entry);
+    const revoke = () => void removeFromList(file, "standingRules", entry);
     return data ? [{ config, sentence: sentences.standingInWords(data), revoke }] : [];
   });
   return [...insiders, ...trusted, ...rules];

@@ -1,8 +1,17 @@
 // The tables of state.db, with the checks that tell a lost record from one that was never written. All of this runs in
 // a transaction.
+import { LRUCache } from "lru-cache";
 import { newId } from "../ids.ts";
 import { checkFormat } from "../migration/format.ts";
-import { DamagedRecord, FORMAT, IN_CLEAR, openAll, recordCipher, valueIn } from "../record-cipher.ts";
+import {
+  DamagedRecord,
+  FORMAT,
+  IN_CLEAR,
+  openAll,
+  recordCipher,
+  valueIn,
+  type RecordCipher,
+} from "../record-cipher.ts";
 import { endOf } from "./file.ts";
 import type { KeyFiles } from "./key-files.ts";
 import { bytesOf, type Sqlite } from "./sqlite.ts";
@@ -42,6 +51,7 @@ export function tallied(tally: number, name: string): number {
 const ONE = "SELECT CAST(stored AS BLOB) AS stored FROM records WHERE name = ?";
 const RANGE = `SELECT CAST(name AS BLOB) AS name, CAST(stored AS BLOB) AS stored FROM records
   WHERE records.name >= ? AND records.name < ?`;
+const CHANGES = "SELECT CAST(stored AS BLOB) AS stored FROM changes WHERE number > ?";
 /** Only the names that a lookup finds. */
 const NAMES = `SELECT CAST(group_concat(name, ' ') AS BLOB) AS names FROM records AS listed
   WHERE name <> '${HEAD}' AND EXISTS (SELECT 1 FROM records WHERE name = listed.name)`;
@@ -56,7 +66,12 @@ function parsed(stored: unknown): unknown {
 
 export function recordTable(db: Sqlite, keys: KeyFiles) {
   let head: Head | undefined;
-  let current = { keyName: "", cipher: IN_CLEAR };
+  const under = (keyName: string, cipher: RecordCipher) => ({
+    keyName,
+    cipher,
+    sealedKeys: new LRUCache<string, string>({ max: 50 }),
+  });
+  let current = under("", IN_CLEAR);
   /** The number of the last change that this process knows of. */
   let seen = -1;
 
@@ -84,7 +99,7 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
     const key = head && keys.get(head.keyName);
     const cipher = key && recordCipher(key);
     if (!head || !cipher || cipher.nameOf(HEAD) !== head.proof) throw new DamagedRecord("the key does not fit");
-    current = { keyName: head.keyName, cipher };
+    current = under(head.keyName, cipher);
     seen = -1;
   }
 
@@ -103,24 +118,23 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
   const lastChange = () => db.get<{ n: number | null }>("SELECT max(number) AS n FROM changes")?.n ?? 0;
 
   function noteChange(key: string): void {
-    const number = lastChange() + 1;
-    db.run("INSERT INTO changes VALUES (?, ?)", number, String(current.cipher.seal(CHANGE, key)));
-    if (number % KEPT_CHANGES === 0) db.run("DELETE FROM changes WHERE number <= ?", number - KEPT_CHANGES);
-    if (number === seen + 1) seen = number;
+    const sealed = current.sealedKeys.get(key) ?? String(current.cipher.seal(CHANGE, key));
+    current.sealedKeys.set(key, sealed);
+    seen = (seen < 0 ? lastChange() : seen) + 1;
+    db.run("INSERT INTO changes VALUES (?, ?)", seen, sealed);
+    if (seen % KEPT_CHANGES === 0) db.run("DELETE FROM changes WHERE number <= ?", seen - KEPT_CHANGES);
   }
 
   /** The keys that were written since this was last asked. Undefined if they are not known. */
   function changes(): string[] | undefined {
-    const since = seen;
-    seen = lastChange();
-    if (since < 0) return undefined;
-    const rows = db.all<{ stored: unknown }>(
-      "SELECT CAST(stored AS BLOB) AS stored FROM changes WHERE number > ?",
-      since,
-    );
-    if (rows.length !== seen - since) return undefined;
+    const [since, last] = [seen, lastChange()];
+    // If reading them fails, nothing is known the next time.
+    seen = -1;
+    const rows = since < 0 ? undefined : db.all<{ stored: unknown }>(CHANGES, since);
     const name = current.cipher.nameOf(CHANGE);
-    return rows.map((row) => current.cipher.open<string>(name, bytesOf(row.stored).toString()).value);
+    const written = rows?.map((row) => current.cipher.open<string>(name, bytesOf(row.stored).toString()).value);
+    seen = last;
+    return written?.length === last - since ? written : undefined;
   }
 
   return {
@@ -139,7 +153,7 @@ export function recordTable(db: Sqlite, keys: KeyFiles) {
       if (!isWhole) throw new DamagedRecord("records are missing");
     },
 
-    /** Undefined deletes it. */
+    /** Undefined deletes it. INVARIANT: `changes` has been asked since any other process wrote. */
     set(key: string, value: unknown, wasThere: boolean, isSynced: boolean): void {
       if (!head) throw new DamagedRecord("the records have no key");
       const name = current.cipher.nameOf(key);

@@ -59,46 +59,53 @@ export function openState(folder: string, older?: () => Entry[]) {
   let [isLocked, isOpen] = [false, true];
   let [version, checkedAt] = [-1, -1];
 
+  /** Brings the cache up to date. This number changes only with the writes of other connections. */
   function catchUp(): void {
-    try {
-      const changed = file.read(() => (table.refresh(), table.changes()));
-      if (changed) return changed.forEach((key) => cache.drop(key));
-    } catch {
-      // Whatever the fault is, the next read of a record meets it.
-      table.forgetChanges();
-    }
-    cache.clear();
+    const now = guarded(() => file.db.get<{ data_version: number }>("PRAGMA file.data_version")?.data_version ?? NaN);
+    if (now === version) return;
+    const changed = read(() => (table.refresh(), table.changes()));
+    if (changed) for (const key of changed) cache.drop(key);
+    else cache.clear();
+    version = now;
+  }
+
+  function checkStanding(): void {
+    const found = file.standing();
+    if (found !== "there") throw found === "gone" ? removed() : damaged(folder);
   }
 
   /** Once for all that one event leads to: whatever could have caused that event was written before it. */
   function checkFile(): void {
     if (checkedAt === writes) return;
-    const found = file.standing();
-    if (found !== "there") throw found === "gone" ? removed() : damaged(folder);
-    // This number changes only with the writes of other connections.
-    const now = guarded(() => file.db.get<{ data_version: number }>("PRAGMA file.data_version")?.data_version ?? NaN);
-    if (now !== version) catchUp();
-    [version, checkedAt] = [now, writes];
+    checkStanding();
+    catchUp();
+    noteChecked();
+  }
+
+  function noteChecked(): void {
+    checkedAt = writes;
     process.nextTick(() => (checkedAt = -1));
   }
 
   /** One atomic step, while no other process takes one. */
   function locked<T>(step: () => T, isSynced = true): T {
     if (isLocked) return step();
-    checkedAt = -1;
-    checkFile();
+    checkStanding();
     isLocked = true;
     try {
-      const result = guarded(() => file.write(isSynced ? "FULL" : "NORMAL", () => (table.refresh(), step())));
+      const result = guarded(() => file.write(isSynced ? "FULL" : "NORMAL", () => (catchUp(), step())));
       commits.note(table.head()?.commits ?? 0);
+      writes++;
+      noteChecked();
       return result;
     } catch (error) {
+      // What this process took for written has been undone.
       table.forgetChanges();
       cache.clear();
+      [version, checkedAt] = [-1, -1];
       throw error;
     } finally {
       isLocked = false;
-      writes++;
     }
   }
 

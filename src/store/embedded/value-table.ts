@@ -7,10 +7,18 @@ const HOUR = 3_600_000;
 /** One transaction of a sweep deletes this many values, so that other processes are not kept waiting. */
 const SWEEP_BATCH = 500;
 
-/** `start` repeats the first bytes of `stored`, since SQLite reads a column whole. */
+/**
+ * `place` is the time of expiry and a count, so the table needs no second index to be in that order. `start` repeats the
+ * first bytes of `stored`, since SQLite reads a column whole.
+ */
 const TABLES = `PRAGMA file.synchronous = OFF;
-  CREATE TABLE IF NOT EXISTS file.texts (name TEXT PRIMARY KEY, expires INTEGER, start BLOB, stored BLOB);
-  CREATE INDEX IF NOT EXISTS file.queue ON texts (expires)`;
+  CREATE TABLE IF NOT EXISTS file.kept (place INTEGER PRIMARY KEY, name TEXT UNIQUE, start BLOB, stored BLOB)`;
+const PUT = `REPLACE INTO kept VALUES (
+  coalesce((SELECT max(place) + 1 FROM kept WHERE place >= ? << 20 AND place < (? + 1) << 20), ? << 20), ?, ?, ?)`;
+const DELETE_OLDEST =
+  "DELETE FROM kept WHERE place IN (SELECT place FROM kept WHERE place < ? << 20 ORDER BY place LIMIT ?)";
+/** The latest time that `place` has room for, in the year 2109. A value's own head says when it expires. */
+const LATEST = 2 ** 42;
 
 export interface StoredValue {
   readonly name: string;
@@ -29,10 +37,9 @@ export function openValueTable(path: string, maxBytes: number) {
 
   /** Deletes what has expired, and then the oldest values until `needed` more bytes fit. True if there is more to do. */
   function sweep(needed: number): boolean {
-    const oldest = `DELETE FROM texts WHERE rowid IN (SELECT rowid FROM texts WHERE expires <= ? ORDER BY expires LIMIT ?)`;
-    let deleted = db.run(oldest, Date.now(), SWEEP_BATCH);
+    let deleted = db.run(DELETE_OLDEST, Date.now(), SWEEP_BATCH);
     for (; deleted < SWEEP_BATCH; deleted++) {
-      if (bytesUsed() + needed <= maxBytes || db.run(oldest, Infinity, 1) === 0) return false;
+      if (bytesUsed() + needed <= maxBytes || db.run(DELETE_OLDEST, LATEST + 1, 1) === 0) return false;
     }
     return true;
   }
@@ -42,7 +49,7 @@ export function openValueTable(path: string, maxBytes: number) {
     close: () => db.close(),
 
     get(name: string, bytes = Infinity): Buffer | undefined {
-      const sql = `SELECT CAST(${bytes <= HEAD_BYTES ? "start" : "stored"} AS BLOB) AS found FROM texts WHERE name = ?`;
+      const sql = `SELECT CAST(${bytes <= HEAD_BYTES ? "start" : "stored"} AS BLOB) AS found FROM kept WHERE name = ?`;
       const row = db.get<{ found: unknown }>(sql, name);
       return row && bytesOf(row.found);
     },
@@ -55,17 +62,18 @@ export function openValueTable(path: string, maxBytes: number) {
       }
       unswept += bytes;
       write(() => {
-        for (const { name, expires, stored } of values)
-          db.run("REPLACE INTO texts VALUES (?, ?, ?, ?)", name, expires, stored.subarray(0, HEAD_BYTES), stored);
+        for (const { name, expires, stored } of values) {
+          const at = Math.min(Math.ceil(expires), LATEST);
+          db.run(PUT, at, at, at, name, stored.subarray(0, HEAD_BYTES), stored);
+        }
       });
     },
 
-    delete: (name: string) => write(() => db.run("DELETE FROM texts WHERE name = ?", name)) > 0,
+    delete: (name: string) => write(() => db.run("DELETE FROM kept WHERE name = ?", name)) > 0,
     deleteAll: (owner: string) =>
-      write(() => db.run("DELETE FROM texts WHERE name >= ? AND name < ?", owner, endOf(owner))),
+      write(() => db.run("DELETE FROM kept WHERE name >= ? AND name < ?", owner, endOf(owner))),
     count: (owner: string) =>
-      db.get<{ n: number }>("SELECT count(*) AS n FROM texts WHERE name >= ? AND name < ?", owner, endOf(owner))?.n ??
-      0,
+      db.get<{ n: number }>("SELECT count(*) AS n FROM kept WHERE name >= ? AND name < ?", owner, endOf(owner))?.n ?? 0,
   };
 }
 
