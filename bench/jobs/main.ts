@@ -129,7 +129,7 @@ function print(title, rows) {
 
 export async function jobs() {
   const root = mkdtempSync(join(tmpdir(), "jobs-"));
-  const ends = [() => rmSync(root, { recursive: true, force: true })];
+  const ends: (() => unknown)[] = [() => rmSync(root, { recursive: true, force: true })];
   try {
     const office = makeOffice(root);
     const model = await scriptedModel(subAgent, (end) => ends.push(end));
