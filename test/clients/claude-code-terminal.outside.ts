@@ -22,9 +22,9 @@ async function inTmux(machine, steps, script) {
     });
   tmux("new", "-d", "-x", "80", "-y", "1200", "-c", machine.project, CLAUDE, ...FLAGS);
   onTestFinished(() => void tmux("kill-server"));
-  const screen = () => tmux("capture-pane", "-p").trimEnd();
+  const screen = () => tmux("capture-pane", "-p").replace(/\n+/g, "\n");
   const sees = (text) =>
-    vi.waitFor(() => (expect(screen()).toMatch(text), screen()), { timeout: 90_000, interval: 300 });
+    vi.waitFor(() => (expect(screen()).toMatch(text), screen()), { timeout: 45_000, interval: 300 });
   const press = async (key, until) => (tmux("send-keys", key), sees(until));
   await sees("❯");
   await press("Do the job.", "Do the job.");
@@ -51,7 +51,7 @@ test("a cut form offers no vouch, and the diff that a yes endorses is displayed 
   ];
   const { sees, press, results } = await inTmux(machine, steps, { text: numbered("page", 200).join("\n") });
 
-  expect(await sees("requests your input")).toContain("or vouch, in `sheepfold console`");
+  expect(await sees("requests your input")).toContain("or vouch: `sheepfold console`");
   expect(results()[1]).toMatch(/shown\W+false.*not in this chat/s);
   const form = await press("Right", "◯");
   expect(form).toContain("Draft (a watcher may run its edits at once)");

@@ -13,7 +13,7 @@ const MAX_BATCH_CHARACTERS = 8 * MAX_FORM_CHARACTERS;
 
 const ELSEWHERE = "Where this came from is too long for a form. To read it and vouch for it, answer in the console.";
 
-const CUT = "Read all of it, or vouch, in `sheepfold console`.";
+const CUT = "To read or vouch: `sheepfold console`";
 
 const CAPS = {
   max: { type: "number", title: "If you allow such payments from now on: another cap for each", minimum: 0 },
