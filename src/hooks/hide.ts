@@ -7,7 +7,6 @@ import { labelledRuns, namesOf, ownRuns, type Marked } from "../core/result/own-
 import { labelOf, type Labelled } from "../core/value.ts";
 import { withOldVouches } from "../monitor/endorsements.ts";
 import { fixed } from "../monitor/release/for-planner.ts";
-import { withMarksTold } from "../monitor/release/marked.ts";
 import { makeRelease } from "../monitor/release/release.ts";
 import { merged } from "../monitor/release/wire-result.ts";
 import { jsonText } from "../monitor/release/words.ts";
@@ -65,10 +64,8 @@ export async function hide(
   const taken = event.hook_event_name === "PostToolUse" ? shape?.take(response, label) : undefined;
   if (!shape || !taken || id === undefined) return undefined;
   const item = isOwnCall ? await withSource(turn, event, taken) : taken;
-  const viewOf = (it: Labelled, items?: number) =>
-    makeRelease(config, audit).view(turn, it, { tool, isFromServer: true, items });
   const marked = marks.length > 0 ? await markedOf(turn, item, hidden) : undefined;
-  const view = marked ? await withMarksTold(await viewOf(item), item, marked, viewOf) : await viewOf(item);
+  const view = await makeRelease(config, audit).view(turn, item, { tool, isFromServer: true, marked });
   await makeSettling(turn, event).offer(id, parseHandle(view["handle"] as string).id, label);
   const isVouched = isUntrusted(label) && !isUntrusted(labelOf(item.labels));
   const note = isVouched ? fixed({ note: VOUCHED }) : fixed({ note: marked?.runs ? undefined : HOW });

@@ -67,6 +67,10 @@ const write = z.union([
     each: z.string().min(1).optional(),
     /** Arguments that end up only inside the resource, and never in a name. */
     content: names.optional(),
+    /** For a file: the argument with the text that is written, that with the text which it replaces, and a list of such pairs. */
+    text: z.strictObject({ new: z.string(), old: z.string().optional(), each: z.string().optional() }).optional(),
+    /** With `each`: the key of a list of texts in each item. The server keeps each text apart, and as it is. */
+    texts: z.string().min(1).optional(),
     /** Without the arguments that name the resource, the tool writes nothing. */
     optional: z.boolean().optional(),
   }),

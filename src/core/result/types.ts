@@ -1,15 +1,16 @@
 import type { Json, JsonObject } from "../json/json.ts";
 import type { Label } from "../label.ts";
-import type { Mark } from "../marks.ts";
+import type { MarkNow } from "../marks.ts";
 import type { OutputLabel } from "../tool-label.ts";
 import type { Args, Labelled } from "../value.ts";
+import type { Marked } from "./own-parts.ts";
 import type { ReplyRules } from "./rules.ts";
 import type { Shape } from "./shape.ts";
 
 /** The state that a reply's labels depend on. INVARIANT: it is loaded after the reply, so it has every earlier mark. */
 export interface ReplySnapshot {
   /** Every mark on, around or inside the resources of `marksNeeded`. */
-  readonly marks: readonly Mark[];
+  readonly marks: readonly MarkNow[];
   /** The person answers for every file, page or repository that the reply is a copy of. */
   readonly isFromTrustedSource: boolean;
 }
@@ -37,6 +38,8 @@ export interface SentCall {
   readonly compiled: { readonly usual: Compiled; readonly ofSource: Compiled };
   /** Parses a long list or object with pauses. Undefined for any other text. */
   readonly parseIfLong: (text: string) => Generator<void, Json | undefined>;
+  /** A hash that is the same for equal texts. */
+  readonly digest: (text: string) => string;
   /** The tool has this label from its pack alone. */
   readonly isFromPack: boolean;
   /** The label says in so many words that the tool writes. A tool that is privileged only by default may be a reader. */
@@ -88,6 +91,7 @@ export interface LabelledResult {
   readonly facts?: Facts;
   /** What earlier writes had left on what was read. */
   readonly mark?: Label;
+  readonly marked?: Marked | undefined;
   /** The result as it came, present only when all of it is trusted. `echoes` covers all text in a fixed receipt. */
   readonly verbatim?: { readonly result: ToolResult; readonly label: Label; readonly echoes?: Label | undefined };
 }

@@ -1,14 +1,15 @@
 // Every write leaves a mark before it is sent: on what its label names, or else on its server.
+import { existsSync } from "node:fs";
 import { bearingOn } from "../../core/items.ts";
 import { own, stringsIn } from "../../core/json/json.ts";
 import { isUntrusted, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
-import { indexOf, ownRecords, restOfPack, wholeServer } from "../../core/marks.ts";
+import { indexOf, ownRecords, restOfPack, wholeServer, type MarkDetail } from "../../core/marks.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { worstOf } from "../../core/result/fields.ts";
 import { asTrusted, isUnmodified } from "../../core/result/label.ts";
 import { linksIn } from "../../core/text/links.ts";
 import { isOutward, type ToolLabel } from "../../core/tool-label.ts";
-import { joinedWith, labelled, labelOf, objectOf, type Args, type Labelled } from "../../core/value.ts";
+import { joinedWith, labelOf, objectOf, type Args, type Labelled } from "../../core/value.ts";
 import { isPlainFile } from "../../policy/paths.ts";
 import type { Config } from "../../policy/schema.ts";
 import type { Lease } from "../../store/leases.ts";
@@ -19,6 +20,7 @@ import { areTrusted, readsTrustedServer, sourcesOf } from "../result/sources.ts"
 import type { Cleared } from "../send.ts";
 import type { ServedTool } from "../types.ts";
 import { namedBy, pathOf, placeWrites, withLinksFollowed, type Placed, type Write } from "./places.ts";
+import { detailOfWrite, editsIn, ownTexts } from "./written.ts";
 
 export interface Marker {
   readonly config: Config;
@@ -27,9 +29,6 @@ export interface Marker {
 }
 
 const labelOfAll = (items: readonly Labelled[]): Label => joinAll(items.map(({ labels }) => labelOf(labels)));
-
-/** A move's arguments look harmless whatever it brought. */
-const MOVED = labelled("This was moved here, and what it holds is not shown. Read it where it is.", TRUSTED);
 
 /** Whether the server's pack lists this tool, and the config leaves its label as it is. */
 export function isFromPack(config: Config, { server, definition: { name }, gained }: ServedTool): boolean {
@@ -86,22 +85,34 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   const placed = placeWrites(preparer, tool.written, call);
   if (!isPrivileged && placed.every((it) => it.resources.length === 0)) return undefined;
 
-  /** The arguments are kept, so that the person can read what was written before they clear its mark. */
-  async function mark(places: readonly string[], label: Label, args: Args, names = label): Promise<void> {
-    const written = isUntrusted(label) ? await vault.put(joinedWith(objectOf(args), label)) : undefined;
-    for (const place of places) await resources.mark(place, label, { names, written });
-  }
+  /** The marked files that were not on this machine's disk before the write. */
+  const awaited: string[] = [];
+
+  /** The arguments are kept, so that the person can read what was written before they endorse it. */
+  const keep = async (label: Label, args: Args) =>
+    isUntrusted(label) ? vault.put(joinedWith(objectOf(args), label)) : undefined;
 
   async function markPlaced({ write, resources: places, narrow }: Placed, cleared: Cleared): Promise<void> {
+    const { control } = cleared;
     const { read, carried } = await carriedBy(marker, tool, call, write);
     // A lone file brings no name along, and a folder brings many.
     const isLoneFile = read.length > 0 && read.every((it) => isPlainFile(pathOf(it) ?? ""));
     const args = narrow(cleared.args);
-    const naming = Object.entries(args).flatMap(([name, arg]) => (write.content?.includes(name) ? [] : [arg]));
-    const names = joinAll([cleared.control, isLoneFile ? TRUSTED : carried, labelOfAll(naming)]);
-    const label = joinAll([names, carried, labelOfAll(Object.values(args))]);
-    const all = places.length > 0 ? places.flatMap(withLinksFollowed) : [wholeServer(tool.server)];
-    await mark(all, label, write.from ? { ...args, note: MOVED } : args, names);
+    const namers = Object.entries(args).flatMap(([name, arg]) => (write.content?.includes(name) ? [] : [arg]));
+    const naming = join(isLoneFile ? TRUSTED : carried, labelOfAll(namers));
+    const label = joinAll([control, naming, carried, labelOfAll(Object.values(args))]);
+    // A move's arguments look harmless whatever it brought.
+    const written = isUntrusted(carried) ? undefined : await keep(label, args);
+    const edits = write.from ? undefined : editsIn(write.text, objectOf(args));
+    const texts = isUntrusted(label) && !isUntrusted(carried) ? ownTexts(write, args, control) : undefined;
+    for (const resource of places.length > 0 ? places.flatMap(withLinksFollowed) : [wholeServer(tool.server)]) {
+      const detail: MarkDetail =
+        texts && places.length > 0
+          ? { own: texts, names: texts.label }
+          : await detailOfWrite(person, { resource, label, control, naming, edits });
+      await resources.mark(resource, label, { written, ...detail });
+      if (detail.isHere === false) awaited.push(resource);
+    }
   }
 
   /** The mark says that a sub-agent wrote there only if that matters to the server's untrusted text too. */
@@ -109,24 +120,23 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     const { byAgent: _ofAnyText, ...label } = join(cleared.passed, cleared.control);
     const holdsLink = isUntrusted(label) && savesModelsLink(call.label, cleared);
     const place = isFromPack(config, tool) ? restOfPack(tool.server) : wholeServer(tool.server);
-    await mark([place], holdsLink ? { ...label, byAgent: true } : label, cleared.args);
+    await resources.mark(place, holdsLink ? { ...label, byAgent: true } : label, { written: await keep(label, cleared.args) });
   }
 
   /** A checkout of what was only fetched, or a branch made from it, brings outsiders' text into a trusted clone. */
-  async function markFetched({ args }: Cleared): Promise<void> {
+  async function markFetched(): Promise<void> {
     const { revision } = tool.written.input ?? {};
     if (!revision) return;
     const isOwnServer = config.trustedNow().includes(wholeServer(tool.server));
     if (!isOwnServer && !areTrusted(config, namedBy([`{${revision.repository}}`], call.origins))) return;
-    const clones = (await fetchedIn(tool.written, call.origins)).map((path) => `file:${path}`);
-    if (clones.length > 0) await mark(clones, UNKNOWN, { ...args, note: MOVED });
+    for (const clone of await fetchedIn(tool.written, call.origins)) await resources.mark(`file:${clone}`, UNKNOWN);
   }
 
   async function markAll(cleared: Cleared): Promise<void> {
     for (const it of placed) await markPlaced(it, cleared);
     if (!isPrivileged) return;
     if (placed.length === 0) await markServer(cleared);
-    await markFetched(cleared);
+    await markFetched();
     if (hasOwnRecords(config, tool.server)) {
       await resources.mark(ownRecords(tool.server), { ...join(cleared.passed, cleared.control), readers: null });
     }
@@ -139,6 +149,11 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   /** What the gate was last told. It reads the source's marks before the move's turn begins. */
   let wasUntrusted = false;
   const bringsUntrusted = call.mayRun && (async () => (wasUntrusted = await carriesUntrusted()));
+
+  /** A server may write on another machine. Only a file that has appeared on this one can later be seen to be gone. */
+  async function noteArrivals(): Promise<void> {
+    for (const it of awaited) if (existsSync(pathOf(it) ?? "")) await resources.mark(it, TRUSTED, { isHere: true });
+  }
 
   /** INVARIANT: a move reads its source's marks in its turn, so no write to the source comes between that and the move. */
   async function leaveMarks(cleared: Cleared, signal?: AbortSignal): Promise<Lease | undefined> {
@@ -161,7 +176,7 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
       await lease?.end();
       throw error;
     }
-    return lease;
+    return lease && awaited.length > 0 ? { ...lease, end: () => noteArrivals().finally(() => lease.end()) } : lease;
   }
 
   return { leaveMarks, bringsUntrusted };

@@ -1,6 +1,6 @@
 // What a write is about to do to the person's own part of a file or record, for the mark that it leaves.
 import { unsafeVouched } from "../../core/endorsement.ts";
-import { isList, isObject, mapValues, type Json } from "../../core/json/json.ts";
+import { isList, isObject, mapValues, own, type Json } from "../../core/json/json.ts";
 import { isSteered, isUntrusted, join, joinAll, UNKNOWN, type Label } from "../../core/label.ts";
 import { privacyOf } from "../../core/learned.ts";
 import { edited, labelOfOwn, layoutOf, mixedOf, withPlainBreaks, type Edit } from "../../core/lines.ts";
@@ -11,6 +11,7 @@ import { digestOf } from "../../store/ids.ts";
 import type { Person } from "../../store/types.ts";
 import { isAbsent } from "./current.ts";
 import { digestOfLine, localPath, runsIn, textAt } from "./disk.ts";
+import type { Write } from "./places.ts";
 
 /** A call's control and arguments, once the person has endorsed all of it. It stays as private as it was. */
 export const unsafeEndorsed = (control: Label, args: Args): { control: Label; args: Args } => ({
@@ -66,15 +67,8 @@ export async function detailOfWrite(person: Person, write: FileWrite): Promise<M
   };
 }
 
-/** Which arguments hold a file's new text, as a label's `text` says. */
-export interface TextRule {
-  readonly new: string;
-  readonly old?: string | undefined;
-  readonly each?: string | undefined;
-}
-
 /** Undefined unless trusted control wrote the list of edits, and each has all its parts. */
-export function editsIn(rule: TextRule | undefined, args: Labelled): Edit[] | undefined {
+export function editsIn(rule: Write["text"], args: Labelled): Edit[] | undefined {
   const list = rule?.each === undefined ? undefined : partOf(args, rule.each);
   if (!rule || (rule.each !== undefined && (!list || !isList(list.value) || isSteered(list.labels.label))))
     return undefined;
@@ -87,12 +81,17 @@ export function editsIn(rule: TextRule | undefined, args: Labelled): Edit[] | un
 
 const isString = (value: Json): value is string => typeof value === "string";
 
-/** The untrusted texts in the list at `key` of a record. Undefined if anything else in the record is untrusted. */
-export function ownTexts(record: Labelled, key: string, control: Label): Own | undefined {
-  const list = partOf(record, key);
-  if (!list || !isObject(record.value) || !isList(list.value) || !list.value.every(isString)) return undefined;
-  const others = Object.keys(record.value).flatMap((name) => (name === key ? [] : (partOf(record, name) ?? [])));
-  const labels = [record.labels.label, ...others.map((it) => labelOf(it.labels))];
+/** The untrusted texts in the list that a write names. Undefined if anything else in the call is untrusted. */
+export function ownTexts({ each, texts: key }: Write, args: Args, control: Label): Own | undefined {
+  const records = each === undefined ? undefined : own(args, each);
+  const [record, ...more] = records && isList(records.value) ? partsOf(records) : [];
+  const list = record && key !== undefined && more.length === 0 ? partOf(record, key) : undefined;
+  if (!records || !list || !isObject(record?.value) || !isList(list.value) || !list.value.every(isString)) return undefined;
+  const others = [
+    ...Object.keys(record.value).flatMap((name) => (name === key ? [] : (partOf(record, name) ?? []))),
+    ...Object.values(args).filter((it) => it !== records),
+  ];
+  const labels = [records.labels.label, record.labels.label, ...others.map((it) => labelOf(it.labels))];
   if (isUntrusted(control) || labels.some(isSteered)) return undefined;
   const texts = partsOf(list).map(({ value, labels: { label } }) => ({ value, label }));
   return {

@@ -1,6 +1,6 @@
 // The words round a view. All that they say was worked out by core/view.ts, which also counts what it tells.
 import type { Json, JsonObject } from "../../core/json/json.ts";
-import { isUntrusted, pickedBy, type Label } from "../../core/label.ts";
+import { pickedBy } from "../../core/label.ts";
 import type { Note } from "../../core/sizes.ts";
 import { labelled, labelOf, type Labelled } from "../../core/value.ts";
 import type { Shown } from "../../core/view.ts";
@@ -12,9 +12,6 @@ const LONG_NUMBER =
 const PATHS =
   "Extend the handle by the shape's .keys and [positions]. view_handle shows booleans, short numbers and dates. " +
   "An id's handle can go back to its server as it is.";
-const MARK =
-  "A mark is why some of this is hidden: untrusted text was written here earlier. The person can read that text and " +
-  "clear the mark, in the console or with `sheepfold marks`.";
 
 function inWords(note: Note): [heading: string, said: Json] {
   if (note.kind === "number") return ["why", LONG_NUMBER];
@@ -23,10 +20,8 @@ function inWords(note: Note): [heading: string, said: Json] {
   return ["entries", { length, next: `${handle.slice(0, -"}}".length)}[0:${length}]}}` }];
 }
 
-/** The planner caused every mark, or another chat of the same person did. Its resource is not named: that may be hidden text. */
 export function worded(
-  { handle, value, more, notes, facts, hidesAny, shape }: Shown,
-  mark: Label | undefined,
+  { handle, value, more, notes, facts, shape }: Shown,
 ): JsonObject {
   const about: Record<string, Record<string, Json>> = {};
   for (const note of notes) {
@@ -40,7 +35,6 @@ export function worded(
     ...(shape !== undefined && { shape, paths: PATHS }),
     ...(more.length > 0 && { more }),
     ...about,
-    ...(mark && isUntrusted(mark) && hidesAny && { marked: MARK }),
     ...((more.length > 0 || "entries" in about) && { next: "Pass a `next` handle to view_handle to see on." }),
     ...facts,
   };

@@ -7,6 +7,7 @@ import type { Label } from "../../core/label.ts";
 import { fromPick, fromReading, type Learned } from "../../core/learned.ts";
 import type { PinnedNames } from "../../core/outline.ts";
 import type { Refusal } from "../../core/refusal.ts";
+import type { Marked } from "../../core/result/own-parts.ts";
 import { labelOf, listOf, type Labelled } from "../../core/value.ts";
 import { mayShow, view, type Viewed } from "../../core/view.ts";
 import { noteRead } from "../../store/recent-reads.ts";
@@ -17,6 +18,7 @@ import type { Progress } from "../upstream-types.ts";
 import { factsOf, worded } from "./about.ts";
 import type { ForPlanner } from "./for-planner.ts";
 import { learn, type Planner } from "./learn.ts";
+import { withMarksTold } from "./marked.ts";
 import { revealed } from "./revealed.ts";
 import { seal } from "./seal.ts";
 import { jsonResult, progressNumbers, type Result } from "./words.ts";
@@ -32,8 +34,7 @@ export interface ViewRequest extends Pick<Viewed, "isFromServer" | "facts" | "pi
   readonly stored?: { readonly id: string; readonly steps: readonly Step[] };
   /** The id under which all of it has just been stored. */
   readonly keptAs?: string | undefined;
-  /** What writes had left on it. */
-  readonly mark?: Label | undefined;
+  readonly marked?: Marked | undefined;
 }
 
 /** INVARIANT: the context is raised, on disk, before what it covers goes out. Everything below ends here. */
@@ -66,7 +67,10 @@ export function makeRelease(config: Config, audit: Audit) {
     );
     if (!isFromServer) noteRead(turn, { data: item, size: sizeOf(item.value) });
     if (!isFromServer && learned.label.integrity !== "trusted") await recordSteeredRead(config, turn);
-    return release(turn, learned, worded(shown, request.mark));
+    const seen = await release(turn, learned, worded(shown));
+    if (!request.marked || !shown.hidesAny) return seen;
+    const ofList = (list: Labelled, all: number) => viewOf(turn, list, { tool: request.tool, isFromServer, items: all });
+    return withMarksTold(seen, item, request.marked, ofList);
   }
 
   async function besides(turn: Turn, { attachments, blocks, error, tool }: LabelledResult): Promise<JsonObject> {
@@ -112,7 +116,7 @@ export function makeRelease(config: Config, audit: Audit) {
         tool,
         isFromServer: true,
         facts: factsOf(result),
-        mark: result.mark,
+        marked: result.marked,
         pinnedNames: error ? undefined : pinnedNames,
         keptAs: result.stored,
       });
