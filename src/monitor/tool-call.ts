@@ -18,6 +18,7 @@ import { noteRead } from "../store/recent-reads.ts";
 import { inTurns } from "../store/turns.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
 import type { Request } from "./gate/snapshot.ts";
+import { marksNear } from "./marks/current.ts";
 import { isFromPack, planMarks, type Marker } from "./marks/leave.ts";
 import { namedBy } from "./marks/places.ts";
 import { listedFolders } from "./resolve/picks.ts";
@@ -68,6 +69,7 @@ export function toolCall(
   // Both refuse, before the call is made, arguments that cannot name a resource.
   const [read, listed] = [namedBy(written.output?.reads, marked), namedBy(written.output?.lists, marked)];
   const marking = planMarks(parts, tool, prepared);
+  const startedAt = Date.now();
   let size = 0;
 
   const sentCall = async ({ args, passed, control, knownTo }: Cleared): Promise<SentCall> => ({
@@ -83,6 +85,7 @@ export function toolCall(
     hasOutputSchema: tool.definition.outputSchema !== undefined,
     compiled: await compiledFor(tool),
     parseIfLong,
+    digest: digestOf,
     // The pack has named the writes that its own trusted fields can return, and a trusted server shows more than those.
     isFromPack: isFromPack(config, tool) && !config.trustedNow().includes(wholeServer(server)),
     isWriter: label.access === "privileged" && describesWrite(written),
@@ -130,7 +133,7 @@ export function toolCall(
       const { sources, reply, isTrustedServer } = await originOf(parts, tool, prepared, resultIn(answer));
       const call = await sentCall(cleared);
       size = sizeOf(reply);
-      const marks = await person.resources.near(marksNeeded(call));
+      const marks = await marksNear(person, marksNeeded(call), startedAt);
       if (isTrustedServer && read.length + listed.length === 0) {
         // Its label does not say what it reads, so it may return whatever the server's tools have written.
         const all = await parts.serverLabels.marksWithin(server);

@@ -4,7 +4,7 @@ import { OUTSIDE, withNotes } from "./own.ts";
 
 const entity = (name, ...observations) => ({ name, entityType: "person", observations });
 
-test("an untrusted observation hides its own entity and no other, and the view says why", async () => {
+test("an untrusted observation hides itself and no other, and the view says why", async () => {
   const { call, outside, received, sheepfold } = await withNotes();
   const made = await call("memory_create_entities", {
     entities: [entity("Sam", "Keeps sheep"), entity("Eve", outside)],
@@ -17,7 +17,7 @@ test("an untrusted observation hides its own entity and no other, and the view s
   const graph = await call("memory_read_graph");
   expect(graph.value.entities).toMatchObject([
     entity("Sam", "Keeps sheep"),
-    { name: expect.stringMatching(/^\{\{/) },
+    entity("Eve", expect.stringMatching(/^\{\{/)),
     entity("Kim"),
   ]);
   expect(graph.value.relations[0]).toEqual(relation("Kim", "knows"));
@@ -78,7 +78,7 @@ test("a hidden write leaves its folder's names and other files readable, and a p
     "[FILE] copy.md\n[FILE] own.md\n[FILE] page.md",
   );
   expect((await read("notes/own.md")).text).toBe("My own note");
-  expect((await read("notes/copy.md")).marked).toMatch(/sheepfold marks/);
+  expect((await read("notes/copy.md")).marked).toMatch(/sheepfold review/);
   expect((await read(place.write("data/downloads/b.txt", "b"))).marked).toBeUndefined();
   expect((await sheepfold(["reset", "--resource", place.path("data/notes/../notes/copy.md")])).stdout).toContain(
     OUTSIDE,
@@ -89,7 +89,7 @@ test("a hidden write leaves its folder's names and other files readable, and a p
   // Its own note is private, so this write leaves a mark too, but one that hides nothing.
   await call("fs_write_file", { path: "notes/mine.md", content: "Mine" });
   const { stdout } = await sheepfold(["reset", "--resource", place.path("data/notes")]);
-  expect(stdout).toMatch(/page\.md[^]*what it holds is not shown/);
+  expect(stdout).toMatch(/page\.md[^]*\+ZQZQZQZ/);
   expect(stdout).not.toContain("mine.md");
 });
 

@@ -55,7 +55,12 @@ function joined(item: Labelled, mark: Label): Labelled {
   return { ...rest, labels: chosenBy(isUntrusted(mark) ? { ...labels, origin: undefined } : labels, UNKNOWN) };
 }
 
-function joinedByPart(marked: readonly Mark[], { read, rules, digest }: SentCall, data: Labelled, all: Label): Labelled {
+function joinedByPart(
+  marked: readonly Mark[],
+  { read, rules, digest }: SentCall,
+  data: Labelled,
+  all: Label,
+): Labelled {
   const loaded = read.map(keyOf);
   const marks = indexOf(marked);
   // A mark that lists its untrusted texts covers only those, though they may have picked the record or its length.
@@ -129,7 +134,12 @@ function withEveryMark(all: readonly Mark[], call: SentCall, result: LabelledRes
 }
 
 /** The same, but the text of a file whose lines are on record keeps the person's own readable. */
-export function withMarks(all: readonly MarkNow[], call: SentCall, result: LabelledResult, taken: Label): LabelledResult {
+export function withMarks(
+  all: readonly MarkNow[],
+  call: SentCall,
+  result: LabelledResult,
+  taken: Label,
+): LabelledResult {
   if (all.length === 0) return result;
   const isOneText = call.read.length === 1 && call.listed.length === 0 && !result.error && !result.blocks;
   const file = isOneText ? all.find(({ resource, runs }) => runs && resource === call.read[0]) : undefined;

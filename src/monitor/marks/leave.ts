@@ -120,7 +120,9 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     const { byAgent: _ofAnyText, ...label } = join(cleared.passed, cleared.control);
     const holdsLink = isUntrusted(label) && savesModelsLink(call.label, cleared);
     const place = isFromPack(config, tool) ? restOfPack(tool.server) : wholeServer(tool.server);
-    await resources.mark(place, holdsLink ? { ...label, byAgent: true } : label, { written: await keep(label, cleared.args) });
+    await resources.mark(place, holdsLink ? { ...label, byAgent: true } : label, {
+      written: await keep(label, cleared.args),
+    });
   }
 
   /** A checkout of what was only fetched, or a branch made from it, brings outsiders' text into a trusted clone. */

@@ -86,7 +86,8 @@ export function ownTexts({ each, texts: key }: Write, args: Args, control: Label
   const records = each === undefined ? undefined : own(args, each);
   const [record, ...more] = records && isList(records.value) ? partsOf(records) : [];
   const list = record && key !== undefined && more.length === 0 ? partOf(record, key) : undefined;
-  if (!records || !list || !isObject(record?.value) || !isList(list.value) || !list.value.every(isString)) return undefined;
+  if (!records || !list || !isObject(record?.value) || !isList(list.value) || !list.value.every(isString))
+    return undefined;
   const others = [
     ...Object.keys(record.value).flatMap((name) => (name === key ? [] : (partOf(record, name) ?? []))),
     ...Object.values(args).filter((it) => it !== records),

@@ -20,9 +20,7 @@ function inWords(note: Note): [heading: string, said: Json] {
   return ["entries", { length, next: `${handle.slice(0, -"}}".length)}[0:${length}]}}` }];
 }
 
-export function worded(
-  { handle, value, more, notes, facts, shape }: Shown,
-): JsonObject {
+export function worded({ handle, value, more, notes, facts, shape }: Shown): JsonObject {
   const about: Record<string, Record<string, Json>> = {};
   for (const note of notes) {
     const [heading, said] = inWords(note);

@@ -69,7 +69,8 @@ export function makeRelease(config: Config, audit: Audit) {
     if (!isFromServer && learned.label.integrity !== "trusted") await recordSteeredRead(config, turn);
     const seen = await release(turn, learned, worded(shown));
     if (!request.marked || !shown.hidesAny) return seen;
-    const ofList = (list: Labelled, all: number) => viewOf(turn, list, { tool: request.tool, isFromServer, items: all });
+    const ofList = (list: Labelled, all: number) =>
+      viewOf(turn, list, { tool: request.tool, isFromServer, items: all });
     return withMarksTold(seen, item, request.marked, ofList);
   }
 
