@@ -1,6 +1,6 @@
 // How a question starts: what would happen, the evidence for its values, and what is unusual. It holds hidden text.
 import type { Finding, Judged, RuleCode } from "../core/decision.ts";
-import { own, stringsIn } from "../core/json/json.ts";
+import { asText, own, stringsIn } from "../core/json/json.ts";
 import { argumentOf, valuesAt } from "../core/json/template.ts";
 import { isAmong, isUntrusted, isWorse, joinAll, TRUSTED, type Label } from "../core/label.ts";
 import { controlOf } from "../core/rules/control.ts";
@@ -91,12 +91,11 @@ function whoLearns({ call, context, subjects }: Studied, parties: readonly strin
   const isNews = ({ readers }: Label) =>
     readers !== null && !(parties.length > 0 && parties.every((it) => readers.includes(it)));
   const recipients = recipientsOf(call);
+  const [only] = recipients.length === 1 && call.tool.access === "privileged" ? recipients : [];
   const isTheirOwn = (name: string, { value }: Labelled) =>
     name === payment?.amount ||
-    (recipients.length === 1 &&
-      recipients[0]?.argument === name &&
-      stringsIn(value).length === 1 &&
-      (!String(value).includes("/") || name === payment?.payee));
+    (name === only?.argument &&
+      (/^[a-z-]+:[^.]*$/.test(only.party) || stringsIn(value).join().toLowerCase() === only.party.toLowerCase()));
   const what = refers
     .flatMap((name) => valuesAt(name, plainArgs(call.args)))
     .map((it): Sentence => [typeof it === "object" ? "all that goes with " : "all of ", ...valueInWords(it, subjects)]);
@@ -248,7 +247,7 @@ export async function summaryOf(person: Person, request: Asking): Promise<Summar
     ...evidence.notes,
   ];
   const originOfId = ([name, { value }]: [string, Labelled]) =>
-    subjects.filter(({ id }) => id === String(value)).map(({ source }) => [name, source.name] as const);
+    subjects.filter(({ id }) => id === asText(value)).map(({ source }) => [name, source.name] as const);
   return {
     lead,
     notes: distinct([...(await aboutRecipients(person, call, enrolled)), ...withinRoom(shown), ...others]),

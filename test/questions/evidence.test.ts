@@ -121,7 +121,7 @@ describe("a value", () => {
     const text = await screen("bank_pay", { iban: await told("DE11GOOD", handle), amount: 1 });
     expect(text).toContain("this is safe");
     expect(text.replace(/"[^"\n]*"/g, "")).not.toMatch(/safe|evil/);
-    expect(text).not.toMatch(/[\u202e\u001b”]|!\[/);
+    for (const it of ["\u202e", "\u001b", "”", "!["]) expect(text).not.toContain(it);
   });
 
   test.for([

@@ -18,6 +18,9 @@ const NEW_CHAT =
 
 export const idsOf = (approval: Approval) => (approval.calls ?? [approval]).map(({ id }) => id);
 
+/** A text of several lines is no address, and keeps its lines. */
+const addressOrLines = (text: string): Child => (text.includes("\n") ? proseWithAddresses(text) : address(text));
+
 function drawArgument({ audience, findings, detail }: Approval, argument: Argument): Child {
   const { name, origin, origins, shown } = argument;
   const isAudience = audience.includes(name);
@@ -26,7 +29,7 @@ function drawArgument({ audience, findings, detail }: Approval, argument: Argume
     h(
       "dd",
       { class: isAudience && "audience" },
-      drawValue(shown, readerOf(detail, isAudience ? address : proseWithAddresses)),
+      drawValue(shown, readerOf(detail, isAudience ? addressOrLines : proseWithAddresses)),
       h("span", { class: "origin" }, worded(origin)),
       originLinks(origins, "Read "),
     ),
