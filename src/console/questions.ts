@@ -7,7 +7,6 @@ import { labelOf, partOf, type Labelled } from "../core/value.ts";
 import { givenAnswer } from "../monitor/questions/answer-schema.ts";
 import { answerApproval } from "../monitor/questions/answer.ts";
 import type { Answer } from "../explain/answers.ts";
-import { detailOf, newInsiders } from "../explain/detail.ts";
 import { findWaiting } from "../monitor/questions/inbox.ts";
 import type { Sentence } from "../explain/sentence.ts";
 import type { Summary } from "../explain/summary.ts";
@@ -50,12 +49,6 @@ export interface Asked {
   readonly args: readonly Argument[];
   /** How many are left to be read as a value. */
   readonly moreArgs: number;
-  /** Whom `add_insider` would add. */
-  readonly newInsiders: readonly string[];
-  /** What `trust_source` would do, with any warning. */
-  readonly trustSource?: string | undefined;
-  /** What `draft` would do. */
-  readonly draft?: string | undefined;
   /** The one answer to show beside Allow and Deny. */
   readonly offer?: Answer | undefined;
   /** Every answer, with its sentence. */
@@ -110,26 +103,9 @@ async function askedOf(person: Person, approval: Approval): Promise<Asked> {
   const revealed = approval.choices.includes("trust") ? question.args["handle"] : undefined;
   const offered = question.sources.map(({ id, name, text }) => ({ id, name, text }));
   const sources = revealed ? [{ name: ["the text to be read"], text: readable(revealed.value) }] : offered;
-  const insiders = newInsiders(approval, await detailOf(person, approval));
-  const [trustSource, draft] = ["trust_source", "draft"].map(
-    (it) => choices.find(({ choice }) => choice === it)?.title,
-  );
   const calls = approval.calls && (await Promise.all(approval.calls.map((call) => askedOf(person, call))));
-  return {
-    approval,
-    summary,
-    reasons,
-    sources,
-    values,
-    payment,
-    ...args,
-    newInsiders: insiders,
-    offer: question.offers[0],
-    titles: choices,
-    trustSource,
-    draft,
-    calls,
-  };
+  const [offer] = question.offers;
+  return { approval, summary, reasons, sources, values, payment, ...args, offer, titles: choices, calls };
 }
 
 export const questionRoutes = (audit: Audit) =>

@@ -38,7 +38,7 @@ export function valueInWords(value: Json, subjects: readonly Subject[], as = quo
 }
 
 /** The server's own words for a tool that no label has words for. */
-function pinnedWords({ title, annotations, description }: ToolDefinition): string | undefined {
+export function pinnedWords({ title, annotations, description }: ToolDefinition): string | undefined {
   const first = description?.trim().split(/\.(?:\s|$)|\n/, 1)[0];
   return [title, annotations?.["title"], first].find((it): it is string => typeof it === "string" && it.trim() !== "");
 }

@@ -44,7 +44,7 @@ function from(...labels: (Logged | undefined)[]): string {
   return tools.size > 0 ? ` (from ${[...tools].join(", ")})` : "";
 }
 
-const RESET = "If this is a new chat, reset the context: `sheepfold reset`.";
+const RESET = "If this is a new chat, reset the context, on the console's State page or with `sheepfold reset`.";
 const GRANT = "To cover a batch of like calls, make a grant when asked.";
 
 const BOUND = "Next time, fix its folder, site, list or range beforehand, with `within` in commit_plan.";
@@ -105,9 +105,8 @@ export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
     forPerson: (argument, parties) => `Private data in ${argument} would reach ${parties || "anyone"}.`,
     forPlanner: words`The call would send private data to someone who does not have it.`,
     instead: words`the same call without that data, or only to those who have seen it already`,
-    forAudit: ({ entry: { args = {}, context }, tool }) => {
-      const carried = [...Object.values(args), context?.integrity === "untrusted" ? context : undefined];
-      const secrets = carried.filter((label) => label?.confidentiality === "private");
+    forAudit: ({ entry: { args = {} }, tool }) => {
+      const secrets = Object.values(args).filter((label) => label.confidentiality === "private");
       return {
         why: `${tool} would pass private data${from(...secrets)} to someone who is not an insider and does not already know it.`,
         remedies: [

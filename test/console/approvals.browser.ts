@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { payments } from "../questions/office.ts";
 import { connect } from "../support/proxy.ts";
+import { checkLooks } from "./accessible.ts";
 import { openTab } from "./chromium.ts";
 import { leak, mailFrom, mailPlace, noteLaunches, soon, startConsole } from "./rig.ts";
 
@@ -26,9 +27,8 @@ test("a waiting call is read, allowed from the keyboard, and runs exactly once",
   const args = await leak(call);
   const waiting = call("mail_send", args);
   await page.locator(".question").waitFor();
-  expect(await page.locator(".learns").innerText()).toMatch(
-    /^dana@partner.example would learn what is in body \(from the mail .* by .*\)\.$/,
-  );
+  expect(await page.locator(".learns").innerText()).toMatch(/^dana@partner.example would learn what is in body/);
+  expect(await page.locator(".arguments .sources").innerText()).toMatch(/the mail .* by /);
   expect(await page.locator("mark.untrusted").allInnerTexts()).toEqual([expect.stringContaining("412,300")]);
   expect(place.sent()).toEqual([]);
 
@@ -116,7 +116,7 @@ test("an insider is added from a question, and removed again", async () => {
   const args = await leak(call);
   const first = call("mail_send", args);
   await page.choose("Add an insider");
-  expect(await page.locator("dialog .party").allInnerTexts()).toEqual(["dana@partner.example"]);
+  expect(await page.locator("dialog q").allInnerTexts()).toEqual(["dana@partner.example"]);
   await page.button("Add and allow").click();
   await first;
   await call("mail_send", args);
@@ -130,7 +130,7 @@ test("after a reveal, saying that this is a new chat lets the call go on", async
   const { place, page, call } = await open();
   const revealing = call("reveal", { handle: (await leak(call)).body });
   await page.getByText("Let the assistant read").waitFor();
-  await page.locator(".question").getByText("412,300").waitFor();
+  await page.locator(".arguments").getByText("412,300").waitFor();
   await page.button("Allow once").click();
   expect((await revealing).text).toContain("412,300");
 
@@ -232,4 +232,21 @@ test("a standing rule is made in a dialog, with the person's caps, and a malform
   await page.evaluate(() => (location.hash = "#/value/%E0"));
   await page.locator('[aria-current="page"]', { hasText: "Answers" }).waitFor();
   await page.locator("main .problem").waitFor();
+});
+
+test("a job is a numbered list of steps, each in words, with its bounds and its warning", async () => {
+  const { page, call } = await open();
+  const { body } = await leak(call);
+  const send = { tool: "mail_send", args: { subject: "Figures", body }, within: { to: "*@partner.example" } };
+  const committing = call("commit_plan", { steps: [{ tool: "mail_list", args: {} }, send] });
+  await page.locator(".question button:enabled").first().waitFor();
+  const steps = await page.locator(".steps > li").allInnerTexts();
+  expect(steps).toEqual([
+    expect.stringMatching(/^List/),
+    expect.stringMatching(/^Send.*Private data may reach.*\*@partner.example/s),
+  ]);
+  expect(steps.join()).not.toMatch(/\bargs\b|unusual|mail_send/);
+  await checkLooks(page, "job");
+  await page.button("Deny").click();
+  await committing;
 });

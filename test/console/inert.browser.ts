@@ -59,7 +59,7 @@ test("a new tab is locked, and another site can neither call the console nor fra
   const { link, origin, key, api } = await startConsole(place);
   const [{ id }] = (await api("inbox")).approvals;
   const page = await openTab(link);
-  await page.getByText("412,300").waitFor();
+  await page.locator(".arguments").getByText("412,300").waitFor();
   expect(page.url()).not.toContain(key);
 
   const tab = await page.context().newPage();

@@ -111,7 +111,7 @@ test("a batch shows every call that it would allow, and denies those that are un
 
   await page.getByRole("checkbox").first().press("Space");
   await page.choose("Add an insider");
-  expect(await page.locator("dialog .party").allInnerTexts()).toEqual(shown.slice(1));
+  expect(await page.locator("dialog q").allInnerTexts()).toEqual(shown.slice(1));
   await page.button("Add and allow").click();
   expect((await results).filter(({ code }) => code === "DENIED")).toHaveLength(1);
   const kept = shown.slice(1).toSorted();

@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 import type { Approval, Choice } from "../../store/types.ts";
 import type { Asked } from "../questions.ts";
-import { answerNow, buttonFor, isBeingAnswered, type Answering } from "./choices.ts";
+import { answerNow, CHOICES, isBeingAnswered, sentenceFor, type Answering } from "./choices.ts";
 import { button, counted, h, type Child } from "./dom.ts";
 import { CONFIRM, kbd, useSettled } from "./keys.ts";
 import { changeReply, replyTo } from "./replies.ts";
@@ -17,11 +17,10 @@ function answeringOf(asked: Asked): Answering {
   if (!asked.calls) return { ...asked, ...reply };
   const ticked = asked.calls.filter(({ approval }) => !replyTo(approval.id).isUnticked);
   return {
-    ...(ticked[0] ?? asked),
+    ...asked,
     ...reply,
+    args: ticked[0]?.args ?? [],
     approval: { ...asked.approval, ...ticked[0]?.approval, id: asked.approval.id },
-    sources: asked.sources,
-    newInsiders: [...new Set(ticked.flatMap((it) => it.newInsiders))],
     except: asked.calls.filter((it) => !ticked.includes(it)).map(({ approval }) => approval.number ?? 0),
   };
 }
@@ -63,10 +62,10 @@ export function AnswerBar({ asked, isCurrent }: { asked: Asked; isCurrent: boole
   const [startsOpen] = useState(Boolean(answering.confirm?.length));
 
   function choiceButton(choice: Choice): Child {
-    const { title, key, act } = buttonFor(choice, asked);
+    const [title, key, act] = CHOICES[choice];
     const disabled = !isReady || (ticked === 0 && choice !== "deny");
     // Whoever has written a note means to deny, and may press the chord to send it.
-    const hasKey = key && !(choice === "allow" && answering.note);
+    const hasKey = !(choice === "allow" && answering.note);
     return h(
       "button",
       {
@@ -81,6 +80,8 @@ export function AnswerBar({ asked, isCurrent }: { asked: Asked; isCurrent: boole
     );
   }
 
+  const offerRow = (choice: Choice) =>
+    h("p", { class: "offer" }, choiceButton(choice), h("span", {}, sentenceFor(choice, answering)));
   const note = h("input", {
     type: "text",
     maxlength: MAX_NOTE,
@@ -104,7 +105,7 @@ export function AnswerBar({ asked, isCurrent }: { asked: Asked; isCurrent: boole
       h("span", { class: "denial" }, note, choiceButton("deny")),
     ),
     ofAllow && ofAllow.title !== "Allow once" && h("p", { class: "detail" }, worded(ofAllow.sentence), "."),
-    offer && h("p", { class: "offer" }, choiceButton(offer.choice), h("span", {}, worded(offer.sentence))),
+    offer && offerRow(offer.choice),
     h(
       "details",
       { open: startsOpen },
@@ -112,7 +113,7 @@ export function AnswerBar({ asked, isCurrent }: { asked: Asked; isCurrent: boole
       h(
         "div",
         { class: "stack" },
-        others.length > 0 && h("div", { class: "buttons" }, ...others.map((it) => choiceButton(it))),
+        others.map(offerRow),
         values.map((it) => confirmBox(id, it)),
         drawReasons(asked),
       ),

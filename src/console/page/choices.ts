@@ -15,9 +15,6 @@ const DURATIONS = [
   [480, "8 hours"],
 ] as const;
 
-const parties = (names: readonly string[]): Child =>
-  names.map((name, index) => [index > 0 && ", ", h("span", { class: "party" }, address(name))]);
-
 /** A question with the person's reply. `except` numbers the calls of a batch that are unticked. */
 export type Answering = Asked & {
   readonly except?: readonly number[];
@@ -25,6 +22,15 @@ export type Answering = Asked & {
   readonly note?: string;
 };
 type Aim = Pick<Answering, "approval" | "except" | "confirm" | "note">;
+
+/** What a choice would do. Where calls are unticked, each ticked call says its own part. */
+export function sentenceFor(choice: Choice, asked: Answering): Child {
+  const { calls, except = [] } = asked;
+  const covered =
+    except.length > 0 && calls ? calls.filter((it) => !except.includes(it.approval.number ?? 0)) : [asked];
+  const answers = covered.flatMap(({ titles }) => titles.filter((it) => it.choice === choice));
+  return [...new Map(answers.map((it) => [it.title, it.sentence])).values()].map((it) => [worded(it), " "]);
+}
 
 /** The answers that this tab has sent, less those that were refused. */
 const sent = signal<ReadonlyMap<string, Promise<unknown>>>(new Map());
@@ -57,13 +63,8 @@ function offerGrant(asked: Answering): void {
   const count = h("input", { type: "number", name: "count", value: 20, min: 1, required: true, "aria-label": "Calls" });
   const options = DURATIONS.map(([value, text]) => h("option", { value, selected: value === 60 }, text));
   const about = [
-    h(
-      "p",
-      {},
-      "This call goes ahead, and later calls to ",
-      h("code", {}, prose(approval.tool)),
-      " that trip only the same rules will not ask. You will not see them first.",
-    ),
+    h("p", {}, "Later calls like this will not ask, and you will not see them first. Unless you change the terms:"),
+    h("p", {}, sentenceFor("grant", asked)),
     boxes.length > 0 && h("fieldset", {}, h("legend", {}, "These must stay the same"), boxes),
     h(
       "p",
@@ -86,18 +87,6 @@ function offerGrant(asked: Answering): void {
       },
     }),
   );
-}
-
-function offerInsider(asked: Answering): void {
-  const { newInsiders } = asked;
-  const about = h(
-    "p",
-    {},
-    "From now on ",
-    parties(newInsiders),
-    " may be sent any of your private data without a question. You can undo this under State.",
-  );
-  confirmThen("Add to the insiders?", about, "Add and allow", () => answer(asked, "add_insider", `Added. ${GO_ON}`));
 }
 
 function offerReset(asked: Answering): void {
@@ -152,7 +141,7 @@ function offerRule(asked: Answering): void {
       "p",
       {},
       "This payment goes ahead, and later ones to ",
-      parties([payee]),
+      h("span", { class: "party" }, address(payee)),
       " will not ask, even where someone else's text gave the amount. The rule is saved in your config, under standingRules.",
     ),
     h("fieldset", {}, h("legend", {}, "At most"), cap("max", "for each payment"), cap("perDay", "in any 24 hours")),
@@ -165,44 +154,28 @@ function offerRule(asked: Answering): void {
   );
 }
 
-function offerSource(asked: Answering): void {
-  const { trustSource = "" } = asked;
-  const about = [
-    h("p", {}, prose(trustSource)),
-    h("p", {}, "The assistant will treat all that is there, now and later, as if you had written it."),
-  ];
-  confirmThen("Trust where this came from?", about, "Trust", () =>
-    answer(asked, "trust_source", `It is trusted. ${GO_ON}`),
-  );
-}
+/** A choice that reaches beyond this call asks once more, in the question's own sentence. */
+const confirming = (choice: Choice, question: string, verb: string, done: string) => (asked: Answering) =>
+  confirmThen(question, h("p", {}, sentenceFor(choice, asked)), verb, () => answer(asked, choice, `${done} ${GO_ON}`));
 
-function offerDraft(asked: Answering): void {
-  confirmThen("Start a draft?", [h("p", {}, prose(asked.draft ?? ""))], "Start the draft", () =>
-    answer(asked, "draft", `The draft has started. ${GO_ON}`),
-  );
-}
+const allowing = (choice: Choice) => (asked: Answering) => answerNow(asked, choice, `Allowed. ${GO_ON}`);
 
-const CHOICES: readonly (readonly [Choice, title: string, key: string, act: (asked: Answering) => void])[] = [
-  ["allow", "Allow once", "confirm", (asked) => answerNow(asked, "allow", `Allowed. ${GO_ON}`)],
-  ["deny", "Deny", "d", (asked) => answerNow(asked, "deny", "Denied. The call will not be made.")],
-  ["draft", "Start a draft…", "f", offerDraft],
-  ["trust", "Vouch for it…", "t", offerTrust],
-  ["vouch", "Read the source and vouch…", "v", offerTrust],
-  ["trust_source", "Trust its source…", "s", offerSource],
-  ["grant", "Make a grant…", "g", offerGrant],
-  ["add_insider", "Add an insider…", "i", offerInsider],
-  ["standing_rule", "Make a standing rule…", "r", offerRule],
-  ["new_chat", "This is a new chat…", "n", offerReset],
-];
+/** Each choice's button, key and action. */
+export const CHOICES: Record<Choice, readonly [title: string, key: string, act: (asked: Answering) => void]> = {
+  allow: ["Allow once", "confirm", allowing("allow")],
+  deny: ["Deny", "d", (asked) => answerNow(asked, "deny", "Denied. The call will not be made.")],
+  site: ["Work with this site", "w", allowing("site")],
+  confirm: ["Allow and remember", "c", allowing("confirm")],
+  draft: ["Start a draft…", "f", confirming("draft", "Start a draft?", "Start the draft", "The draft has started.")],
+  trust: ["Vouch for it…", "t", offerTrust],
+  vouch: ["Read the source and vouch…", "v", offerTrust],
+  trust_source: ["Trust its source…", "s", confirming("trust_source", "Trust its source?", "Trust", "It is trusted.")],
+  grant: ["Make a grant…", "g", offerGrant],
+  add_insider: ["Add an insider…", "i", confirming("add_insider", "Add to the insiders?", "Add and allow", "Added.")],
+  standing_rule: ["Make a standing rule…", "r", offerRule],
+  new_chat: ["This is a new chat…", "n", offerReset],
+};
 
-export const KEYS_OF_CHOICES = CHOICES.map(
-  ([, title, key]) => [key === "confirm" ? CONFIRM : key, title.replace("…", "")] as const,
+export const KEYS_OF_CHOICES = Object.values(CHOICES).map(
+  ([title, key]) => [key === "confirm" ? CONFIRM : key, title.replace("…", "")] as const,
 );
-
-/** A choice that needs no dialog has the question's own words for it. */
-export function buttonFor(choice: Choice, { titles }: Asked) {
-  const atOnce = (asked: Answering) => answerNow(asked, choice, `Allowed. ${GO_ON}`);
-  const [, title = titles.find((it) => it.choice === choice)?.title, key, act = atOnce] =
-    CHOICES.find(([it]) => it === choice) ?? [];
-  return { title, key, act };
-}

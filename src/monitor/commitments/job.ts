@@ -8,6 +8,7 @@ import { labelled, labelOf, objectOf, partOf, type Args, type Labelled } from ".
 import { findingKey, type Allowance } from "../../core/allowances/allowance.ts";
 import { readBound, type Bound } from "../../core/allowances/bounds.ts";
 import type { Step } from "../../core/allowances/steps.ts";
+import { pinnedWords } from "../../explain/action.ts";
 import { boundInWords } from "../../explain/bounds.ts";
 import { digestOf, newId } from "../../store/ids.ts";
 import type { Context } from "../../store/types.ts";
@@ -116,7 +117,11 @@ function described(step: Planned, findings: readonly Finding[], at: number): [st
   // The parties in a warning may come from a hidden value.
   const label = labelOf(objectOf(step.fixed).labels);
   const args = objectOf({ ...step.fixed, ...free });
-  return [`${at + 1}. ${step.tool.name}`, objectOf({ args, ...(warnings && { unusual: labelled(warnings, label) }) })];
+  const does = labelled(pinnedWords(step.tool.definition) ?? step.tool.name, TRUSTED);
+  return [
+    `${at + 1}. ${step.tool.name}`,
+    objectOf({ does, args, ...(warnings && { unusual: labelled(warnings, label) }) }),
+  ];
 }
 
 export interface Job {
@@ -162,8 +167,11 @@ export function restOfJob(job: Labelled<JsonObject>, count: number, args: Args):
   return Object.fromEntries(
     rest.map((name, at) => {
       const step = partOf(job, name) as Labelled;
-      const unusual = partOf(step, "unusual");
-      return [name, at > 0 ? step : objectOf({ args: objectOf(args), ...(unusual && { unusual }) })];
+      const [does, unusual] = [partOf(step, "does"), partOf(step, "unusual")];
+      return [
+        name,
+        at > 0 ? step : objectOf({ ...(does && { does }), args: objectOf(args), ...(unusual && { unusual }) }),
+      ];
     }),
   );
 }
