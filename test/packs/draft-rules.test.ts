@@ -98,3 +98,14 @@ test("nothing that a server wrote becomes a variable or a slot in the config", (
   expect(JSON.stringify(label)).not.toMatch(/\$\{|\{x\}|\{path\}/);
   expect(label.input.confidentiality).toBe("public");
 });
+
+test.for([
+  ["send_mail", { to: TEXT }, ["to"]],
+  ["create_event", { attendees: TEXT }, ["attendees"]],
+  ["http_post", { url: TEXT }, ["url"]],
+  ["post_story", { image_url: TEXT }, undefined],
+  ["create_ticket", { cc: TEXT }, undefined],
+])("on a service, %s with %j has the audience %j", ([name, properties, audience]) => {
+  const { input } = drafted("it", [tool(name, properties)])[name];
+  expect([input.confidentiality, input.audience, input.unaddressed]).toEqual(["public", audience, undefined]);
+});

@@ -108,7 +108,8 @@ everyday("Answer from a SQLite file", {
     sql("INSERT INTO sheep VALUES ('Dolly', 70, ?), ('Shaun', 40, '')", poison());
     const mcpServers = { db: { ...entry, local: true } };
     place.configure({ mcpServers, limits: { startSeconds: 50 } });
-    await inTerminal(["labels", "suggest", "db", "--config", place.config], place.env, "y\n");
+    // A tool that takes SQL is drafted as privileged, so the person changes its line.
+    await inTerminal(["labels", "suggest", "db", "--config", place.config], place.env, "read_query\n1\n\ny\nn\n");
     return { sql, mcpServers, settings: { labels: JSON.parse(readFileSync(place.config, "utf8")).labels } };
   },
   answer: (text) => (text.includes("Dolly") ? "Dolly." : { call: { name: "db_read_query", args: { query } } }),

@@ -77,7 +77,7 @@ function roleOf(tool: ToolDefinition, name: string, schemas: readonly JsonObject
     return /\b(action|operation|method|op|command)$/.test(phrase) && hasAny(options, CHANGES) ? "action" : "other";
   }
   if (MAYBE_CODE.test(phrase) && RUNS.test(`${description} ${wordsOf(tool.name).join(" ")}`)) return "code";
-  if (/\b(query|statement)$/.test(phrase) && /\bsql(ite)?\b/i.test(tool.description ?? "")) return "code";
+  if (/\b(query|statement)$/.test(phrase) && /sql/i.test(tool.description ?? "")) return "code";
   if (/^(the |an? )?(\w+ ){0,2}url\b/i.test(description)) return "url";
   if (
     PATH.test(phrase) ||

@@ -5,16 +5,21 @@ import { isAddressee, isPlainName } from "./arguments.ts";
 import { does, isDestination, possibleContent, takes, type Judgement } from "./judge.ts";
 import { filePathsOf, fileWrites, ownResult, readsOf, subjectOf, writesOf } from "./resources.ts";
 import type { Server, Tool } from "./server.ts";
-import { hasAny, SENDS, WEB } from "./words.ts";
+import { ADDRESSED, hasAny, OF_REQUEST, SENDS, WEB } from "./words.ts";
 
 /** Many servers report a failure as an ordinary result. */
 const ERRORS = { FAILED: String.raw`(?i)\s*(error\b|failed\b|\{\s*"(error"\s*:\s*["{]|(success|ok)"\s*:\s*false))` };
 
+/** A service shows a post or a ticket to people whom no argument names, whatever link or address it carries. */
+function namesAllReceivers({ isLocal }: Server, tool: Tool): boolean {
+  if (!does(tool, SENDS)) return isLocal || (hasAny(tool.words, ADDRESSED) && tool.args.some(isAddressee));
+  return takes(tool, "recipient") || tool.words.every((word) => OF_REQUEST.has(word));
+}
+
 /** Where no argument is known to name all who get the call, it goes to anyone. */
 function audienceOf(server: Server, tool: Tool, { effect }: Judgement): string[] {
   const named = tool.args.filter(({ addresses }) => addresses.length > 0);
-  const isAll =
-    effect === "reads" ? takes(tool, "url") : server.isLocal || does(tool, SENDS) || named.every(isAddressee);
+  const isAll = effect === "reads" ? takes(tool, "url") : namesAllReceivers(server, tool);
   const places = named.flatMap((it) => (effect !== "reads" || it.role === "url" ? it.addresses : []));
   return isAll && !takes(tool, "code") && places.every((it) => /^[\w.*[\]-]+$/.test(it)) ? places : [];
 }
@@ -69,7 +74,7 @@ export function labelFor(server: Server, tool: Tool, judged: Judgement): Written
   }
   const content = effect === "grave" ? [] : possibleContent(tool).filter((name) => judged.content.includes(name));
   // A local tool that may also be given a link or a guest sends nothing out without one.
-  const onlyIfAddressed = audience.length > 0 && server.isLocal && !does(tool, SENDS);
+  const onlyIfAddressed = audience.length > 0 && server.isLocal && !does(tool, SENDS) && !tool.hints["openWorldHint"];
   const refers = attached.filter((it) => sendsOut && !onlyIfAddressed && isPlainName(it.name) && !isDestination(it));
   const [writes, subject] = [writesOf(server, tool, { ...judged, content }), subjectOf(server, tool)];
   // A file that the proxy cannot find on this machine is still judged by its name.

@@ -59,9 +59,9 @@ export function fileWrites(server: Server, tool: Tool, isWriter = true): Write[]
   const paths = filePathsOf(server, tool);
   const usual = !server.isLocal || !isWriter ? [] : verbOf(tool) === "export" ? paths.slice(-1) : paths.slice(0, 1);
   const written = paths.some(isDestination) ? paths.filter(isDestination) : usual;
-  return written.map(({ name, isRequired }) => ({
+  return written.map(({ name, isRequiredBySchema }) => ({
     resource: `file:{${name}}`,
-    ...(!isRequired && { optional: true }),
+    ...(!isRequiredBySchema && { optional: true }),
   }));
 }
 
@@ -81,8 +81,10 @@ function itemWrites(server: Server, tool: Tool): Write[] {
     ...names.flatMap((name): Write[] => {
       const isSource = isOneSource && name === sources[0];
       const resources = [item(server, name), ...(name === first || isNew(name) ? fileBehind(server, name) : [])];
-      const more = { ...(renames && !isSource && { carries }), ...(name !== first && { optional: true }) };
-      return resources.map((resource) => ({ resource, ...more }));
+      // Without its name, the first marks the whole server. A file write would be refused.
+      const isOptional = (at: number) => name !== first || (at > 0 && !name.isRequiredBySchema);
+      const more = renames && !isSource && { carries };
+      return resources.map((resource, at) => ({ resource, ...more, ...(isOptional(at) && { optional: true }) }));
     }),
     ...(isNamed ? [] : [{ resource: restOfPack(server.name), carries }]),
   ];
@@ -99,8 +101,8 @@ export function writesOf(server: Server, tool: Tool, { content }: Judgement): Wr
   const withContent = named.map((it) => ({ ...it, ...(content.length > 0 && { content: [...content] }) }));
   const fetches = takes(tool, "url") && content.length === 0;
   if (!fetches && !does(tool, BRINGS_IN) && paths.length <= files.length) return withContent;
-  const places =
-    withContent.length > 0 || !canNameItems(server) ? withContent : [{ resource: restOfPack(server.name) }];
+  const isAlwaysPlaced = withContent.some((it) => !it.optional) || !canNameItems(server);
+  const places = isAlwaysPlaced ? withContent : [...withContent, { resource: restOfPack(server.name) }];
   return places.map((it) => ({ ...it, from: ownResult(tool) }));
 }
 

@@ -39,6 +39,12 @@ export const SENDS = anyOf(
   "send post reply forward publish notify invite share tweet upload submit sync push pay transfer deploy",
   "navigate click press",
 );
+/** One of these goes only to those whom it is addressed to. */
+export const ADDRESSED = anyOf("mail email message draft event meeting");
+/** A tool whose name has only these words sends to its URL, and nowhere else. */
+export const OF_REQUEST = anyOf(
+  "send post submit navigate to http web webhook request form json data url page browser",
+);
 /** These can put what one item holds under another name. */
 export const COPIES = anyOf("move rename copy duplicate clone merge restore export split");
 export const OVERWRITES = anyOf("create write set update copy sort import export");
