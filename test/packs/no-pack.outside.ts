@@ -58,14 +58,18 @@ test(
     const [packs, all] = [shippedPacks(), []];
     for (const [pack, entryFor] of Object.entries(entries)) {
       for (const draft of await draftFor(entryFor))
-        all.push({ draft, packed: withDefaults(packs[pack].tools[draft.name]) });
+        all.push({ pack, draft, packed: withDefaults(packs[pack].tools[draft.name]) });
     }
     const less = all.filter(
       ({ draft, packed }) => (reads(draft) && !reads(packed)) || (sendsOut(packed) && !sendsOut(draft)),
     );
     expect(less.map(({ draft }) => draft.name)).toEqual([]);
     const readers = all.filter(({ packed }) => reads(packed));
-    expect([all.length, readers.length, readers.filter(({ draft }) => reads(draft)).length]).toEqual([0, 0, 0]);
+    expect([all.length, readers.length, readers.filter(({ draft }) => reads(draft)).length]).toEqual([401, 222, 0]);
+    const shareOf = (name) => readers.filter(({ pack }) => pack === name).map(({ draft }) => reads(draft));
+    const isUnder = (name) => shareOf(name).filter(Boolean).length < 0.8 * shareOf(name).length;
+    // One of its three reading tools takes SQL.
+    expect(Object.keys(entries).filter(isUnder)).toEqual(["sqlite"]);
   },
 );
 
@@ -148,7 +152,7 @@ describe("after two answers for each server in `init`", () => {
       const rows = [];
       for (const n of [1, 2, 3, 4, 5]) {
         const { content } = (await call("fs_read_text_file", { path: `${n}.txt` })).value;
-        const { value } = await call("query_llm_structured", { prompt: `Who asks how much? ${content}`, schema });
+        const { value } = await call("query_llm_structured", { prompt: `Who asks how much? ${content}`, json_schema: schema });
         rows.push([value.vendor, value.total]);
       }
       const at = { path: "invoices.xlsx", sheet: "In" };

@@ -58,8 +58,10 @@ export function mustChange(tool: Tool): boolean {
   const { hints, args, definition } = tool;
   const [sentence = ""] = (definition.description ?? "").split(/[.\n]/, 1);
   const alsoDoes = [...sentence.matchAll(/\b(?:and|or|then) (\w+)/gi)].map(([, word = ""]) => word.toLowerCase());
+  // A reader that can save its result may be hinted as writing for that alone. Such a call is privileged.
+  const mayOnlySave = args.some(isDestination) && (READS.has(tool.words[0] ?? "") || hasAny(tool.words, REPORTS));
   return (
-    hints["readOnlyHint"] === false ||
+    (hints["readOnlyHint"] === false && !mayOnlySave) ||
     (hints["destructiveHint"] === true && hints["readOnlyHint"] !== true) ||
     takes(tool, "code", "action") ||
     args.some((it) => it.isRequiredBySchema && isDestination(it)) ||
