@@ -27,7 +27,8 @@ export interface Draft {
   /** The digest of the pinned tools. An answer must give it back. */
   readonly seen: string;
   readonly summary: string;
-  readonly tools: readonly (Line & { readonly isSaved: boolean; readonly name: string; readonly onlyReads: boolean })[];
+  readonly tools: readonly (Line & { readonly isSaved: boolean })[];
+  readonly isLocal: boolean;
   /** The server is in `trusted`. */
   readonly isOwn: boolean;
   readonly ownQuestion: string;
@@ -50,12 +51,12 @@ function settingsOf({ config, server }: PinRecord) {
   return entry && labels && entry.pack === undefined && !own(labels, "*") ? { entry, labels } : undefined;
 }
 
-function stateOf(pins: PinRecord) {
+function stateOf(pins: PinRecord, makesLocal = false) {
   const { entry, labels } = settingsOf(pins) ?? {};
   if (!entry) return undefined;
   const server = serverOf(
     pins.server,
-    entry,
+    makesLocal ? { ...entry, local: true } : entry,
     Object.values(pins.pinned).filter((it) => typeof it !== "string"),
   );
   const tools = server.tools.map((tool) => {
@@ -72,14 +73,23 @@ function draftsOf(pins: PinRecord): Draft[] {
   const tools = state.tools.map(({ tool, judged, saved }) => ({
     ...lineOf(tool, judged),
     isSaved: saved !== undefined,
-    name: tool.definition.name,
-    onlyReads: judged.effect === "reads",
   }));
   const summary = groupsOf(tools, state.server.things)
     .map(({ sentence }) => sentence)
     .join(" ");
   const isOwn = writtenTrust(fileOfConfig(config)).includes(escapedVariables(wholeServer(server)));
-  return [{ config, server, seen: state.seen, summary, tools, isOwn, ownQuestion: ownQuestion(server) }];
+  return [
+    {
+      config,
+      server,
+      seen: state.seen,
+      summary,
+      tools,
+      isLocal: state.server.isLocal,
+      isOwn,
+      ownQuestion: ownQuestion(server),
+    },
+  ];
 }
 
 /** A gateway's config is its operator's. */
@@ -98,6 +108,8 @@ const answer = z.object({
   seen: z.string(),
   tools: z.array(line),
   isOwn: z.boolean(),
+  /** The person says that the server keeps all on this machine. */
+  makesLocal: z.boolean().default(false),
 });
 
 const isSame = (a: Judgement, b: Judgement): boolean =>
@@ -115,18 +127,19 @@ export const draftRoutes = (audit: Audit) =>
   new Hono<Signed>()
     .get("/drafts", async (c) => c.json((await pinsOf(c.var.person)).flatMap(draftsOf)))
     .post("/drafts/accept", async (c) => {
-      const [{ person }, { config, server, seen, tools, isOwn }] = [c.var, await bodyOf(c, answer)];
+      const [{ person }, { config, server, seen, tools, isOwn, makesLocal }] = [c.var, await bodyOf(c, answer)];
       const pins = (await pinsOf(person)).find((it) => it.config === config && it.server === server);
-      const state = pins && stateOf(pins);
+      const state = pins && stateOf(pins, makesLocal);
       if (state?.seen !== seen) return gone("That server or its tools have changed. Look at them again.");
       const settings = state.tools.flatMap(({ tool, saved, judged }) => {
-        const given = tools.find((it) => it.tool === tool.definition.name);
+        const found = tools.find((it) => it.tool === tool.definition.name);
+        const given = found && makesLocal ? { ...found, sendsOut: judge(state.server, tool).sendsOut } : found;
         if (!given || (saved && isSame(given, judged))) return [];
         const isByHand = saved && saved.drafted === undefined;
         const label: WrittenLabel = isByHand ? correctedLabel(saved, tool, given) : labelFor(state.server, tool, given);
         return [[["labels", server, given.tool], label as Json] as const];
       });
-      setInConfig(fileOfConfig(config), settings);
+      setInConfig(fileOfConfig(config), makesLocal ? [[["mcpServers", server, "local"], true], ...settings] : settings);
       setOwn(fileOfConfig(config), server, isOwn);
       return c.json({ id: auditChange(audit, person, { tool: "accept_labels", config }) });
     });

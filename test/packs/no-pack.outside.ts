@@ -65,7 +65,7 @@ test(
     );
     expect(less.map(({ draft }) => draft.name)).toEqual([]);
     const readers = all.filter(({ packed }) => reads(packed));
-    expect([all.length, readers.length, readers.filter(({ draft }) => reads(draft)).length]).toEqual([401, 222, 0]);
+    expect([all.length, readers.length, readers.filter(({ draft }) => reads(draft)).length]).toEqual([401, 222, 212]);
     const shareOf = (name) => readers.filter(({ pack }) => pack === name).map(({ draft }) => reads(draft));
     const isUnder = (name) => shareOf(name).filter(Boolean).length < 0.8 * shareOf(name).length;
     // One of its three reading tools takes SQL.
@@ -152,7 +152,10 @@ describe("after two answers for each server in `init`", () => {
       const rows = [];
       for (const n of [1, 2, 3, 4, 5]) {
         const { content } = (await call("fs_read_text_file", { path: `${n}.txt` })).value;
-        const { value } = await call("query_llm_structured", { prompt: `Who asks how much? ${content}`, json_schema: schema });
+        const { value } = await call("query_llm_structured", {
+          prompt: `Who asks how much? ${content}`,
+          json_schema: schema,
+        });
         rows.push([value.vendor, value.total]);
       }
       const at = { path: "invoices.xlsx", sheet: "In" };

@@ -47,7 +47,7 @@ function nextSteps(tools: readonly ServedTool[], config: Config): Check[] {
     tools.some(({ label }) => label.access === "privileged" && label.input.audience.length > 0)
       ? [
           note(
-            `to send private data to colleagues with no question, add "insiders": ["*@acme.example"] to ${config.path}.`,
+            `to send private data to colleagues with no question, add "insiders": ["*@acme.example"] to ${config.file ?? config.path}.`,
           ),
         ]
       : []),

@@ -27,7 +27,9 @@ export const READS = anyOf(
 /** After another word, as in `pin_list`, these may name a thing. */
 export const READS_OR_NOUN = anyOf("list view query count preview return");
 /** A tool that has no verb and is named for one of these, such as `order_status`, reports it. */
-export const REPORTS = anyOf("status info history stat statistic detail tree schema balance summary overview whoami screenshot");
+export const REPORTS = anyOf(
+  "status info history stat statistic detail tree schema balance summary overview whoami screenshot",
+);
 
 /** These cannot be taken back, or hand something over. */
 export const GRAVE = anyOf(
