@@ -1,7 +1,7 @@
 // "Work with this site in this chat". docs/reference/asking-less.md has the argument.
 import type { Call, Finding, Judged, RuleCode, Snapshot } from "../decision.ts";
 import { mapValues, own, stringsIn, type Json } from "../json/json.ts";
-import { argumentOf, valuesAt } from "../json/template.ts";
+import { valuesAt } from "../json/template.ts";
 import { isAmong } from "../label.ts";
 import { parseHost } from "../text/party.ts";
 import { isOutward } from "../tool-label.ts";
@@ -55,7 +55,8 @@ function addressesIn({ tool, args }: Call): string[] {
 export function siteOf(call: Call): string | undefined {
   if (!call.target || call.purpose || !isOutward(call.tool) || isGrave(call)) return undefined;
   const [args, addresses] = [plainArgs(call.args), addressesIn(call)];
-  if (addresses.some((it) => argumentOf(it) !== it)) return undefined;
+  // A template or a typed id, such as `github:{owner}/{repo}`, names no site.
+  if (addresses.some((it) => !/^[\w-]+$/.test(it))) return undefined;
   const [site, ...others] = new Set(addresses.flatMap((name) => valuesAt(name, args)).map(originOf));
   if (site === undefined || others.length > 0) return undefined;
   // One tool can post anything to a site, so the call's own words count too.
