@@ -31,7 +31,7 @@ async function stateOf(person: Person, activity: Activity) {
     contexts,
     grants: await listGrants(person),
     insiders: insiders.flat(),
-    resources: (await person.resources.list()).map(({ resource, label, written }) => ({ resource, label, written })),
+    resources: (await person.resources.list()).map(({ resource, label }) => ({ resource, label })),
     pins: await listPinChanges(person.records),
     servers: health,
     spending: await activity.spending(person.id),
