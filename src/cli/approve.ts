@@ -32,11 +32,13 @@ async function vouchedAmong(all: readonly Source[]): Promise<Source[]> {
 }
 
 /** Shows the question, and whatever the choice vouches for. Gives the sources that the person has read. */
-async function present(question: Worded, choice: Choice): Promise<string[] | undefined> {
+async function present(question: Worded, choice: Choice, id: string): Promise<string[] | undefined> {
   const { sources, choices } = question;
   print(question.text);
+  // The command was typed before the text was printed.
+  if (choice === "allow" && question.endorses) return (await confirm("Have you read all of it?")) ? [id] : undefined;
   if (choice !== "vouch" || !choices.some((it) => it.choice === choice)) return undefined;
-  return (await vouchedAmong(sources)).map(({ id }) => id);
+  return (await vouchedAmong(sources)).map((it) => it.id);
 }
 
 function keysOf({ values }: Worded, given: string): string[] {
@@ -103,7 +105,7 @@ export const run: Command = (argv) => {
       except,
       note: values.note,
       confirm: values.confirm?.flatMap((it) => keysOf(question, it)),
-      read: await present(question, choice),
+      read: await present(question, choice, approval.id),
     });
     const saved = choice === "standing_rule" ? ` The rule is under standingRules in ${approval.context.config}.` : "";
     print(`\nDone.${saved} If the assistant has stopped waiting, tell it to repeat the call.`);

@@ -108,6 +108,17 @@ async function askedOf(person: Person, approval: Approval): Promise<Asked> {
   return { approval, summary, reasons, sources, values, payment, ...args, offer, titles: choices, calls };
 }
 
+const isWhole = (shown: Shown): boolean =>
+  shown.kind === "plain" ||
+  (shown.to >= shown.length && (shown.kind === "text" || shown.entries.every(({ value }) => isWhole(value))));
+
+/** Whether the call saves code, and the page has drawn all of it without being asked for more. */
+async function showsAllCode(person: Person, approval: Approval): Promise<boolean> {
+  if (!(await person.vault.get(approval.detail)) || !(await detailOf(person, approval)).offer.endorses) return false;
+  const { args, moreArgs } = await askedOf(person, approval);
+  return moreArgs === 0 && args.every(({ shown }) => isWhole(shown));
+}
+
 export const questionRoutes = (audit: Audit) =>
   new Hono<Signed>()
     .get("/approvals/:id", async (c) => {
@@ -123,6 +134,7 @@ export const questionRoutes = (audit: Audit) =>
       const isFirst = await answerApproval({ person, powers: c.var.powers, audit }, approval, choice, {
         ...terms,
         ...answer,
+        ...(choice === "allow" && (await showsAllCode(person, approval)) && { read: [approval.id] }),
       });
       return isFirst ? c.json({ choice }) : gone(SETTLED);
     });

@@ -33,6 +33,8 @@ export interface Offer {
   readonly site?: { readonly address: string; readonly allowance: Allowance } | undefined;
   /** A payment that a standing rule could cover. */
   readonly payment?: Payment | undefined;
+  /** To allow the call by itself, having been shown all of it, endorses the code that it saves. */
+  readonly endorses?: boolean | undefined;
   /** The project in which a draft would start. */
   readonly project?: string | undefined;
 }

@@ -82,10 +82,15 @@ function worthTelling({ findings }: Approval, { args, parties }: Detail) {
   return findings.map((it, index) => ({ ...it, parties: parties[index] ?? [] })).filter((it) => !isImplied(it));
 }
 
+const WILL_TRUST = "If you allow it here, with all of it in view, your assistant will trust this text from now on.";
+
 async function oneCall(person: Person, approval: Approval) {
   const detail = await detailOf(person, approval);
   const findings = worthTelling(approval, detail);
-  const summary: Summary = detail.summary ?? { lead: [`Run ${approval.tool}.`], notes: [] };
+  const about: Summary = detail.summary ?? { lead: [`Run ${approval.tool}.`], notes: [] };
+  // A batch never endorses.
+  const endorses = detail.offer.endorses === true && approval.number === undefined && !approval.calls;
+  const summary = endorses ? { ...about, notes: [...about.notes, [WILL_TRUST]] } : about;
   const told = [...summary.notes, ...(summary.learns ? [summary.learns] : [])];
   // A lead that says why has more than one sentence.
   const isBare = told.length === 0 && summary.lead.at(-1) === "." && !summary.lead.includes(" ");
@@ -94,6 +99,7 @@ async function oneCall(person: Person, approval: Approval) {
   const origins = await originsOf(person, detail, summary);
   const args = Object.entries(detail.args).map(([name, arg]) => argumentText(approval, name, arg, origins.get(name)));
   return {
+    endorses,
     summary,
     origins,
     text: [[asLine(summary.lead), ...notes].join("\n"), ...args].join("\n\n"),

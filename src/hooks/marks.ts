@@ -2,20 +2,22 @@
 import { isUntrusted, join, joinAll, TRUSTED, type Label } from "../core/label.ts";
 import type { Edit } from "../core/lines.ts";
 import type { MarkDetail } from "../core/marks.ts";
-import { hasUnseen } from "../core/text/visible.ts";
-import { joinedWith, labelOf, objectOf, plainArgs, type Args } from "../core/value.ts";
+import { joinedWith, labelOf, objectOf, type Args } from "../core/value.ts";
 import { causesOf, isLaidOutAs, textAt } from "../monitor/marks/disk.ts";
-import { detailOfWrite, editsIn, isMarkedItself, ownLines, unsafeEndorsed } from "../monitor/marks/written.ts";
-import { stringsIn } from "../core/json/json.ts";
+import {
+  canBeRead,
+  detailOfWrite,
+  editsIn,
+  isMarkedItself,
+  ownLines,
+  unsafeEndorsed,
+} from "../monitor/marks/written.ts";
 import { isFolder, isPlainFile } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import { changedBelow, fewest } from "./changes.ts";
 import { changedAt, gitFoldersOf, resourceOf, type Reading } from "./files.ts";
 import type { Footprint } from "./shell.ts";
 import { WRITES_MESSAGE } from "./shell/names.ts";
-
-/** Nobody reads more in a prompt. */
-const MAX_ENDORSED_CHARACTERS = 20_000;
 
 /** The marks that a call leaves on the files that it names, once they have changed. */
 export interface Owed {
@@ -63,14 +65,9 @@ export async function owedByEdit(
   return { paths: [path], label: write.label, detail: await detailOfWrite(person, write) };
 }
 
-function isShownWhole(args: Args): boolean {
-  const texts = stringsIn(plainArgs(args));
-  return !texts.some(hasUnseen) && texts.join("").length <= MAX_ENDORSED_CHARACTERS;
-}
-
 /** What such a call leaves once the person has endorsed it. Undefined if Claude Code's prompt would not show all of it. */
 export async function asEndorsed(person: Person, tool: string, path: string, control: Label, args: Args) {
-  if (!isShownWhole(args)) return undefined;
+  if (!canBeRead(args)) return undefined;
   // The prompt shows a `Write` as a diff, which leaves out the marked lines that it keeps.
   if (tool === "Write" && changedAt(path) && (await isMarkedItself(person, resourceOf(path)))) return undefined;
   const endorsed = unsafeEndorsed(control, args);
@@ -99,7 +96,7 @@ export async function withMessages(
 ): Promise<Owed> {
   const folders = gitFoldersOf(git.filter(({ command }) => WRITES_MESSAGE.test(command)));
   if (folders.length === 0 || !isUntrusted(takesMessage ? owed.label : control)) return owed;
-  if (!takesMessage && isAnswered && isShownWhole(args)) return { ...owed, endorsesMessage: true };
+  if (!takesMessage && isAnswered && canBeRead(args)) return { ...owed, endorsesMessage: true };
   const written = takesMessage ? undefined : await vault.put(joinedWith(objectOf(args), control));
   return { ...owed, paths: [...owed.paths, ...folders], detail: { ...owed.detail, written } };
 }

@@ -9,6 +9,7 @@ import type { Lease } from "../store/leases.ts";
 import { UpstreamError, type Upstreams } from "./upstream-types.ts";
 import { passGate } from "./gate/pass.ts";
 import type { Request } from "./gate/snapshot.ts";
+import { unsafeEndorsed } from "./marks/written.ts";
 import { mendedResult } from "./result/mend.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
 import type { Trace } from "./trace.ts";
@@ -25,7 +26,10 @@ export interface Cleared {
   readonly control: Label;
 }
 
-export interface Passage<T> extends Pick<Request, "says" | "wording" | "isDeclared" | "useOfPath" | "bringsUntrusted"> {
+export interface Passage<T> extends Pick<
+  Request,
+  "says" | "wording" | "isDeclared" | "useOfPath" | "bringsUntrusted" | "savesCode"
+> {
   readonly server: string;
   readonly method: string;
   /** The server's own name for the tool, if it is one. */
@@ -56,6 +60,7 @@ export function requestOf<T>(name: string, passage: Passage<T>): Request {
     isDeclared,
     useOfPath,
     bringsUntrusted,
+    savesCode: passage.savesCode,
   };
 }
 
@@ -66,7 +71,10 @@ export const makePass = (config: Config, upstreams: Upstreams, serverLabels: Ser
     const gated = await passGate(config, scope, trace, requestOf(trace.tool, passage));
     if (gated.status !== "done") return gated;
 
-    const { args, control, knownTo } = gated.result;
+    const { knownTo } = gated.result;
+    // Whoever allows text to be saved where it may run has allowed more than that it is read.
+    const isEndorsed = gated.result.isEndorsed && passage.savesCode?.() === true;
+    const { args, control } = isEndorsed ? unsafeEndorsed(gated.result.control, gated.result.args) : gated.result;
     const passed = joinAll([...Object.values(args).map((arg) => labelOf(arg.labels)), scope.conditions ?? TRUSTED]);
     // INVARIANT: a reply adds text of its own, so no part of it inherits a list of doubts. Only `attribute` gives one.
     const cleared = { args, knownTo, passed: withoutDoubts(passed), control: withoutDoubts(control) };

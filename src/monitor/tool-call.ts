@@ -122,6 +122,7 @@ export function toolCall(
     args: given,
     leaveMarks: marking?.leaveMarks,
     bringsUntrusted: marking?.bringsUntrusted,
+    savesCode: marking?.savesCode,
 
     async expected() {
       const worst = { ...worstOf(label.output), sources: [source] };

@@ -4,6 +4,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
+import { answerIn, formFor } from "../../src/mcp/downstream/question-form.ts";
+import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { endorse, reviewOf } from "../../src/monitor/marks/review.ts";
 import { RAISE } from "../../src/store/contexts.ts";
 import { published } from "../support/proxy.ts";
@@ -188,4 +190,49 @@ test("a file inside a marked folder is said to be still covered, and the folder'
   await endorse(rig.proxy, items);
   expect((await read("bundle/a.md")).text).toBe("ZQ");
   expect((await rig.proxy.person.resources.labelOf(`file:${at("bundle")}`)).readers).toEqual([]);
+});
+
+/** Answers as a form in this client does. */
+async function inForm(approval, decision, client = "other") {
+  const { form, put } = await formFor(rig.proxy.person, approval, client);
+  const { choice, terms } = answerIn(put, { action: "accept", content: { decision } });
+  rig.seen.push(form.message);
+  return [choice, terms];
+}
+
+test("code that the person allows, having seen all of it, is endorsed and stays private", async () => {
+  rig.answer = (approval) => inForm(approval, "allow");
+  await write("a.js", await hide("let a;\n"));
+  expect(rig.seen.join()).toContain("your assistant will trust this text");
+  await reveal();
+  await edit("a.js", "a;", "a = 1;");
+  newChat();
+  expect((await read("a.js")).text).toBe("let a = 1;\n");
+  expect((await review()).items).toEqual([]);
+  expect((await rig.proxy.person.resources.labelOf(`file:${at("a.js")}`)).readers).toEqual([]);
+});
+
+test.for([
+  ["an answer from a program", "a.js", "ZQ", () => "allow"],
+  ["a grant", "a.js", "ZQ", (it) => ["grant", { read: [it.id] }]],
+  ["a form that the client cuts", "a.js", "ZQ\n".repeat(30), (it) => inForm(it, "allow", "claude-code")],
+  ["an invisible character", "a.js", "ZQ\u200b", (it) => ["allow", { read: [it.id] }]],
+  ["a note, which does not run", "a.md", "ZQ", (it) => ["allow", { read: [it.id] }]],
+])("nothing is endorsed by %s", async ([_name, name, text, answer]) => {
+  await reveal();
+  rig.answer = answer;
+  await write(name, text);
+  newChat();
+  expect(readFileSync(at(name), "utf8")).toBe(text);
+  expect((await read(name)).text).not.toContain("ZQ");
+});
+
+test("nothing is endorsed by a batch", async () => {
+  const calls = [await hide("ZQ 1"), await hide("ZQ 2")].map((text, number) => () => write(`${number}.js`, text));
+  for (const call of calls) await call();
+  const [batch] = await waitingQuestions(rig.proxy.person);
+  expect((await formFor(rig.proxy.person, batch, "other")).form.message).not.toContain("will trust");
+  await rig.decide(batch, "allow", { read: [batch.id, ...batch.calls.map(({ id }) => id)] });
+  for (const call of calls) expect((await call()).is).toBe("done");
+  expect((await review()).items).toHaveLength(2);
 });

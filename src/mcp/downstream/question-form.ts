@@ -25,7 +25,7 @@ export interface Put {
   readonly id: string;
   readonly choices: readonly Choice[];
   readonly numbers?: readonly number[];
-  /** The sources that it showed in full. */
+  /** The sources that it showed in full, and its own id if it showed all the code that the call saves. */
   readonly read?: readonly string[];
   /** The keys of the values that it offered to confirm. */
   readonly values?: readonly string[];
@@ -80,7 +80,7 @@ export async function formFor(person: Person, approval: Approval, client: string
       id: approval.id,
       choices: choices.map(({ choice }) => choice),
       numbers: calls.map(({ number }) => number),
-      read,
+      read: isWhole && question.endorses ? [...read, approval.id] : read,
       values: values.map(({ key }) => key),
     },
   };

@@ -36,7 +36,7 @@ export interface Passed {
   readonly knownTo?: readonly string[];
   /** The arguments as they were judged, with what the person has endorsed in this chat as trusted. */
   readonly judged: Args;
-  /** The person answered a reveal by endorsing its value. */
+  /** The person endorsed the value that it reveals, or the code that it saves. */
   readonly isEndorsed: boolean;
 }
 

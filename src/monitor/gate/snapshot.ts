@@ -24,6 +24,8 @@ export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" 
   readonly useOfPath?: (argument: string) => PathUse;
   /** For a move or a download to a name that is not inert: whether what it brings is untrusted just now. */
   readonly bringsUntrusted?: (() => Promise<boolean>) | undefined;
+  /** Whether to allow it is to endorse its text, if the question shows all of it. */
+  readonly savesCode?: (() => boolean) | undefined;
   /** The label's words for what it does. */
   readonly says?: readonly string[] | undefined;
   readonly wording?: (() => Wording) | undefined;

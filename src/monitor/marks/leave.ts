@@ -12,6 +12,7 @@ import { isOutward, type ToolLabel } from "../../core/tool-label.ts";
 import { joinedWith, labelOf, objectOf, type Args, type Labelled } from "../../core/value.ts";
 import { isPlainFile } from "../../policy/paths.ts";
 import type { Config } from "../../policy/schema.ts";
+import { isInertFile } from "../../policy/written-files.ts";
 import type { Lease } from "../../store/leases.ts";
 import type { Person } from "../../store/types.ts";
 import type { Prepared, Preparer } from "../resolve/prepare.ts";
@@ -20,7 +21,7 @@ import { areTrusted, readsTrustedServer, sourcesOf } from "../result/sources.ts"
 import type { Cleared } from "../send.ts";
 import type { ServedTool } from "../types.ts";
 import { namedBy, pathOf, placeWrites, withLinksFollowed, type Placed, type Write } from "./places.ts";
-import { detailOfWrite, editsIn, ownTexts } from "./written.ts";
+import { canBeRead, detailOfWrite, editsIn, ownTexts } from "./written.ts";
 
 export interface Marker {
   readonly config: Config;
@@ -181,5 +182,12 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     return lease && awaited.length > 0 ? { ...lease, end: () => noteArrivals().finally(() => lease.end()) } : lease;
   }
 
-  return { leaveMarks, bringsUntrusted };
+  /** Whether all that it does is to put text into files that may run, and a prompt can show all of that text. */
+  function savesCode(): boolean {
+    const isCode = (resource: string) => pathOf(resource) !== undefined && !isInertFile(pathOf(resource) ?? "");
+    const isText = ({ write, resources: places }: Placed) => write.text && !write.from && places.every(isCode);
+    return placed.length > 0 && placed.every(isText) && canBeRead(call.args);
+  }
+
+  return { leaveMarks, bringsUntrusted, savesCode };
 }

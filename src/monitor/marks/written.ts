@@ -1,17 +1,27 @@
 // What a write is about to do to the person's own part of a file or record, for the mark that it leaves.
 import { unsafeVouched } from "../../core/endorsement.ts";
-import { isList, isObject, mapValues, own, type Json } from "../../core/json/json.ts";
+import { isList, isObject, mapValues, own, stringsIn, type Json } from "../../core/json/json.ts";
 import { isSteered, isUntrusted, join, joinAll, UNKNOWN, type Label } from "../../core/label.ts";
 import { privacyOf } from "../../core/learned.ts";
 import { edited, labelOfOwn, layoutOf, mixedOf, withPlainBreaks, type Edit } from "../../core/lines.ts";
 import { keyOf, type MarkDetail, type Own } from "../../core/marks.ts";
-import { labelled, labelOf, partOf, partsOf, type Args, type Labelled } from "../../core/value.ts";
+import { hasUnseen } from "../../core/text/visible.ts";
+import { labelled, labelOf, partOf, partsOf, plainArgs, type Args, type Labelled } from "../../core/value.ts";
 import { isPlainFile } from "../../policy/paths.ts";
 import { digestOf } from "../../store/ids.ts";
 import type { Person } from "../../store/types.ts";
 import { isAbsent } from "./current.ts";
 import { digestOfLine, localPath, runsIn, textAt } from "./disk.ts";
 import type { Write } from "./places.ts";
+
+/** Nobody reads more in a prompt. */
+const MAX_ENDORSED_CHARACTERS = 20_000;
+
+/** Whether a prompt can show a person all that a model would read in these arguments. */
+export function canBeRead(args: Args): boolean {
+  const texts = stringsIn(plainArgs(args));
+  return texts.join("").length <= MAX_ENDORSED_CHARACTERS && !texts.some(hasUnseen);
+}
 
 /** A call's control and arguments, once the person has endorsed all of it. It stays as private as it was. */
 export const unsafeEndorsed = (control: Label, args: Args): { control: Label; args: Args } => ({

@@ -6,7 +6,7 @@ import type { Json } from "../../core/json/json.ts";
 import { isUntrusted, UNKNOWN } from "../../core/label.ts";
 import { LIFE_MS } from "../../core/question-life.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { labelled, objectOf } from "../../core/value.ts";
+import { labelled, labelOf, objectOf } from "../../core/value.ts";
 import { detailOf, type Offer } from "../../explain/detail.ts";
 import { summaryOf } from "../../explain/summary.ts";
 import type { Config } from "../../policy/schema.ts";
@@ -47,6 +47,9 @@ async function reasonsOfCall(config: Config, loaded: Loaded, call: Judged, { fin
   return { findings, parties, contextLabel: call.context, ...(await answersFor(config, loaded, call, findings)) };
 }
 
+const holdsUntrusted = ({ context, args }: Judged): boolean =>
+  isUntrusted(context) || isUntrusted(labelOf(objectOf(args).labels));
+
 const hidden = (data: object) => labelled(JSON.parse(JSON.stringify(data)) as Json, UNKNOWN);
 
 /** `id` is the call's audit id, and `held` an earlier question that stands in its way. */
@@ -79,7 +82,7 @@ export async function draft(
     args: objectOf(call.args),
     parties: labelled(parties, UNKNOWN),
     ...(request.trustable !== undefined && { source: labelled(request.trustable, UNKNOWN) }),
-    offer: hidden(offer),
+    offer: hidden({ ...offer, endorses: holdsUntrusted(call) && request.savesCode?.() }),
     summary: hidden(await withDenial(summary, loaded, call)),
   });
   const approval: Approval = {
