@@ -7,6 +7,7 @@ import { labelOf, partOf, type Labelled } from "../core/value.ts";
 import { givenAnswer } from "../monitor/questions/answer-schema.ts";
 import { answerApproval } from "../monitor/questions/answer.ts";
 import type { Answer } from "../explain/answers.ts";
+import { detailOf } from "../explain/detail.ts";
 import { findWaiting } from "../monitor/questions/inbox.ts";
 import type { Sentence } from "../explain/sentence.ts";
 import type { Summary } from "../explain/summary.ts";

@@ -56,9 +56,10 @@ test("the State page shows what was written before it clears a mark", async () =
   await page.evaluate(() => (location.hash = "#/state"));
 
   const resource = `file:${place.path("data/notes/copy.md")}`;
-  expect((await api("resources/clear", { resource, seen: [] })).status).toBe(404);
-  await page.getByRole("button", { name: "Clear", exact: true }).click();
+  expect((await api("resources/clear", { resource })).status).toBe(404);
+  expect((await api("review/endorse", { items: [{ resource, seen: "" }] })).status).toBe(404);
+  await page.getByRole("button", { name: "Review and clear" }).click();
   await page.getByRole("dialog").getByText(OUTSIDE).waitFor();
-  await page.getByRole("dialog").getByRole("button", { name: "Clear" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Endorse and clear" }).click();
   await soon(async () => expect((await read("notes/copy.md")).text).toBe(OUTSIDE));
 });
