@@ -41,6 +41,8 @@ async function glimpsesOf(person: Person, approval: Approval): Promise<Glimpse[]
     .toSorted((a, b) => Number(b.isAudience) - Number(a.isAudience))
     .slice(0, MAX_GLIMPSES)
     .map(({ name, arg, isAudience }) => {
+      const isStep = approval.findings.some(({ rule }) => rule === "COMMITTED_JOB");
+      if (isStep) return { name, text: "", isAudience, isUntrusted: false };
       const parts = [arg.value].flat().slice(0, MAX_LENGTH);
       const whole = parts.map((it) => (typeof it === "string" ? it : writeJson(it))).join(", ");
       const text = shortened(whole);

@@ -8,13 +8,17 @@ import type { Person } from "../store/types.ts";
 import { writeCsv } from "./answer/csv.ts";
 import { openNotice, wholeText, type Opened } from "./answer/open.ts";
 import { bodyOf, gone, parsed, type Signed } from "./guard.ts";
-import { originsOf, sourceOf } from "./origins.ts";
+import { answerBehind, originsOf, sourceOf } from "./origins.ts";
 import { partAtPosition, shownPart } from "./shown.ts";
 
 const EXPIRED = "This value has expired, was forgotten or never existed.";
 
 const byHandle = z.object({ handle: z.string() });
-const sourced = z.object({ sources: z.array(z.string()), doubts: z.array(z.string()).optional() });
+const sourced = z.object({
+  sources: z.array(z.string()),
+  doubts: z.array(z.string()).optional(),
+  wasSent: z.boolean().optional(),
+});
 const position = z.object({
   at: z
     .string()
@@ -72,5 +76,9 @@ export const valueRoutes = (home: string) =>
       if (!layout) return c.json(csvOf(partAtPosition(item, at)));
       return c.json(csvOf(partAtPosition(readLayout(item).partAt(at[0] ?? 0).item, at.slice(1))));
     })
-    .post("/origins", async (c) => c.json<unknown>(await originsOf(c.var.person, await bodyOf(c, sourced))))
+    .post("/origins", async (c) => {
+      const [{ person }, label] = [c.var, await bodyOf(c, sourced)];
+      const value = label.wasSent ? await answerBehind(home, person, label) : undefined;
+      return c.json<unknown>(await originsOf(person, label, value));
+    })
     .get("/sources/:id", async (c) => c.json((await sourceOf(home, c.var.person, c.req.param("id"))) ?? gone(EXPIRED)));

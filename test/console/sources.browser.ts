@@ -55,9 +55,10 @@ test("one click leads to the mail in which a sub-agent found a value, out of all
   const model = await scriptedModel(({ text }) =>
     text.includes("reply.example") ? { to: "bob@reply.example" } : { call: { name: "mail_list", args: {} } },
   );
-  const { call, expectFromQuestion } = await open({ model: model.config });
+  const { call, expectFromQuestion, expectFromActivity } = await open({ model: model.config });
   const json_schema = { type: "object", properties: { to: { type: "string" } } };
   const { value } = await call("query_llm_structured", { prompt: "Bob's address?", json_schema, tools: ["mail_list"] });
   await call("mail_send", { to: [value.to], subject: "Hi", body: "Hi" });
   await expectFromQuestion();
+  await expectFromActivity();
 });

@@ -86,7 +86,7 @@ const card = (title: Child, ...body: Child[]) =>
 function drawLabels(entries: readonly Logged[], { id, args = {}, context }: Logged): Child {
   const stored = entries.findLast((entry) => entry.id === id && entry.handle);
   const chips = ({ confidentiality, ...label }: LoggedLabel) =>
-    provenance({ ...label, readers: confidentiality === "private" ? [] : null });
+    provenance({ ...label, wasSent: true, readers: confidentiality === "private" ? [] : null });
   const own = () => [
     h("span", { class: "sources" }, "written by the assistant "),
     context?.integrity === "untrusted" && chips({ ...context, doubts: undefined }),

@@ -4,8 +4,9 @@ import type { Approval } from "../../store/types.ts";
 import type { Argument, Asked } from "../questions.ts";
 import type { Shown } from "../shown.ts";
 import { get } from "./api.ts";
-import { AnswerBar, denyButton } from "./answer-bar.ts";
-import { counted, h, type Child } from "./dom.ts";
+import { AnswerBar } from "./answer-bar.ts";
+import { answerNow, isBeingAnswered } from "./choices.ts";
+import { button, counted, h, type Child } from "./dom.ts";
 import { failure, useLoaded } from "./load.ts";
 import { icon, link, readerOf, when } from "./parts.ts";
 import { changeReply, replyTo } from "./replies.ts";
@@ -31,7 +32,8 @@ function drawArgument({ audience, findings, detail }: Approval, argument: Argume
       { class: isAudience && "audience" },
       drawValue(shown, readerOf(detail, isAudience ? addressOrLines : proseWithAddresses)),
       h("span", { class: "origin" }, worded(origin)),
-      originLinks(origins, "Read "),
+      // `origin` has just named a single source.
+      originLinks(origins.length === 1 ? origins.map(({ id }) => ({ id, name: ["the source"] })) : origins, "Open "),
     ),
   ];
 }
@@ -70,7 +72,7 @@ function drawStep({ detail }: Approval, { name, shown }: Argument): Child {
     { value: number },
     h("strong", {}, does ? draw(does) : prose(name.slice(number.length + 1))),
     unusual && h("ul", { class: "reasons" }, h("li", {}, icon("alert"), draw(unusual))),
-    draw(args ?? shown),
+    !(args && "length" in args && args.length === 0) && draw(args ?? shown),
   );
 }
 
@@ -100,8 +102,10 @@ const drawBatch = (calls: readonly Asked[]): Child => [
 export function Question({ approval }: { approval: Approval }): Child {
   const ids = idsOf(approval).join();
   const { data: asked, error } = useLoaded(() => get<Asked>(`approvals/${approval.id}`), [ids]);
+  // A call that cannot be read may still be turned down.
+  const deny = () => isBeingAnswered(approval) || answerNow({ approval }, "deny", "Denied.");
   if (error !== undefined)
-    return h("div", { class: "card" }, h("div", { class: "body stack" }, failure(error), denyButton(approval)));
+    return h("div", { class: "card" }, h("div", { class: "body stack" }, failure(error), button("Deny", deny)));
   if (!asked) return undefined;
   const { lead, newChat } = asked.summary;
   const isJob = approval.findings.some(({ rule }) => rule === "COMMITTED_JOB") && asked.moreArgs === 0;

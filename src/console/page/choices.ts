@@ -18,10 +18,9 @@ const DURATIONS = [
 /** A question with the person's reply. `except` numbers the calls of a batch that are unticked. */
 export type Answering = Asked & {
   readonly except?: readonly number[];
-  readonly confirm?: readonly string[];
   readonly note?: string;
 };
-type Aim = Pick<Answering, "approval" | "except" | "confirm" | "note">;
+type Aim = Pick<Answering, "approval" | "except" | "note">;
 
 /** What a choice would do. Where calls are unticked, each ticked call says its own part. */
 export function sentenceFor(choice: Choice, asked: Answering): Child {
@@ -40,8 +39,8 @@ export const isBeingAnswered = ({ id }: Approval): boolean => sent.value.has(id)
 export const wasAnsweredHere = async ({ id }: Approval): Promise<boolean> =>
   (await sent.value.get(id)?.catch(() => undefined)) !== undefined;
 
-async function answer({ approval: { id }, except, confirm, note }: Aim, choice: Choice, done: string, more?: object) {
-  const posted = post(`approvals/${id}`, { choice, except, confirm, note, ...more });
+async function answer({ approval: { id }, except, note }: Aim, choice: Choice, done: string, more?: object) {
+  const posted = post(`approvals/${id}`, { choice, except, note, ...more });
   sent.value = new Map(sent.value).set(id, posted);
   await posted.catch((error: unknown) => {
     sent.value = new Map([...sent.value].filter(([other]) => other !== id));
@@ -90,16 +89,8 @@ function offerGrant(asked: Answering): void {
 }
 
 function offerReset(asked: Answering): void {
-  const { approval } = asked;
-  const client = h("strong", {}, prose(approval.context.client));
-  const about = h(
-    "p",
-    {},
-    "Say so only if you started this chat in ",
-    client,
-    " after the assistant read an outsider's text. An older chat may still obey that text, and would be trusted again.",
-  );
-  confirmThen("Is this a new chat?", about, "Reset the context", () =>
+  const about = `Say so only if you started this chat after the assistant read an outsider's text. An older chat may still obey that text, and would be trusted again.`;
+  confirmThen("Is this a new chat?", h("p", {}, about), "Reset the context", () =>
     answer(asked, "new_chat", `The context is reset. ${GO_ON}`),
   );
 }

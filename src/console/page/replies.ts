@@ -6,8 +6,6 @@ const STORED_KEY = "sheepfold-replies";
 
 interface Reply {
   readonly isUnticked?: boolean;
-  /** The keys of the values that are confirmed. */
-  readonly confirm?: readonly string[];
   readonly note?: string;
 }
 
