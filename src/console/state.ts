@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import * as z from "zod";
 import type { Audit } from "../monitor/types.ts";
-import { listGrants, revoke } from "../monitor/questions/allowances.ts";
-import type { ContextKey, Person } from "../store/types.ts";
+import { listAllowed, revokeAllowed } from "../monitor/questions/allowed.ts";
+import type { ContextKey, Owner, Person } from "../store/types.ts";
 import { listHealth } from "../store/servers/health.ts";
 import { listPinChanges } from "../store/servers/pin-changes.ts";
 import type { makeActivity } from "./audit/runs.ts";
@@ -21,16 +21,13 @@ export interface Review {
 type Activity = ReturnType<typeof makeActivity>;
 export type State = Awaited<ReturnType<typeof stateOf>>;
 
-async function stateOf(person: Person, activity: Activity) {
+const configsOf = (known: readonly { readonly config: string }[]) => [...new Set(known.map(({ config }) => config))];
+
+async function stateOf({ person, powers }: Owner, activity: Activity) {
   const [contexts, health] = await Promise.all([person.contexts.list(), listHealth(person.records)]);
-  const configs = [...new Set([...contexts, ...health].map(({ config }) => config))];
-  const insiders = await Promise.all(
-    configs.map(async (config) => (await person.insiders.list(config)).map((party) => ({ config, party }))),
-  );
   return {
     contexts,
-    grants: await listGrants(person),
-    insiders: insiders.flat(),
+    allowed: await listAllowed({ person, powers }, configsOf([...contexts, ...health])),
     resources: (await person.resources.list()).map(({ resource, label }) => ({ resource, label })),
     pins: await listPinChanges(person.records),
     servers: health,
@@ -48,7 +45,7 @@ export function stateRoutes(audit: Audit, activity: Activity) {
   });
 
   return new Hono<Signed>()
-    .get("/state", async (c) => c.json(await stateOf(c.var.person, activity)))
+    .get("/state", async (c) => c.json(await stateOf(c.var, activity)))
     .post("/contexts/reset", async (c) => {
       const [{ person }, { id }] = [c.var, await bodyOf(c, byId)];
       const found = (await person.contexts.list()).find((it) => it.id === id) ?? gone("There is no such context.");
@@ -59,29 +56,11 @@ export function stateRoutes(audit: Audit, activity: Activity) {
       );
       return c.json(log(person, "reset", found));
     })
-    .post("/grants/revoke", async (c) => {
+    .post("/allowed/revoke", async (c) => {
       const [{ person }, { id }] = [c.var, await bodyOf(c, byId)];
-      const grant = (await listGrants(person)).find((it) => it.id === id);
-      if (!grant || !(await revoke(person, grant))) return gone("That grant is used up or has expired.");
-      return c.json(log(person, "revoke_grant", grant.context, id));
-    })
-    .post("/insiders/remove", async (c) => {
-      const { config, party } = await bodyOf(c, z.object({ config: z.string(), party: z.string() }));
-      if (!(await c.var.person.insiders.list(config)).includes(party)) return gone("There is no such insider.");
-      await c.var.powers.removeInsider(config, party);
-      return c.json(log(c.var.person, "remove_insider", { config }));
-    })
-    .get("/review", async (c) => {
-      const { items, coveredBy } = await reviewOf(c.var.person, c.req.queries("resource"));
-      const worded = items.map((it) => ({ ...it, why: whyUnshown(it) }));
-      return c.json({ items: worded, stillCovered: coveredBy.map(stillCovered) } satisfies Review);
-    })
-    .post("/review/endorse", async (c) => {
-      const { items } = await bodyOf(c, z.object({ items: z.array(byResource.extend({ seen: z.string() })).min(1) }));
-      const kept = await endorse(c.var, items);
-      const logged = kept.length < items.length && log(c.var.person, "clear_mark", {});
-      if (kept.length > 0) return gone("Some of it has changed since it was shown, and stays marked. Review it again.");
-      return c.json(logged);
+      const configs = configsOf([...(await person.contexts.list()), ...(await listHealth(person.records))]);
+      const revoked = (await revokeAllowed(c.var, configs, id)) ?? gone("That is used up, or has ended already.");
+      return c.json(log(person, "revoke", revoked, id));
     })
     .post("/resources/clear", async (c) => {
       const { resource } = await bodyOf(c, byResource);

@@ -104,11 +104,11 @@ function withDisclosure(
 ): Decision {
   const { judged, sent, spends, question } = allowed;
   const { epoch, chatEnds, chat, digest } = snapshot;
-  const reader = readerMadeBy(judged, `r_${question.id}`, digest);
-  const detail = chat.questions.find(({ approval }) => approval.id === question.id)?.approval.detail;
+  const answered = chat.questions.find(({ approval }) => approval.id === question.id);
+  const reader = answered?.makesReader ? readerMadeBy(judged, `r_${question.id}`, digest) : undefined;
   const readers = [...(reader ? [readerFor(reader)] : []), ...(sent.knownTo ?? [])];
   const args = mapValues(sent.args, (arg) => relabelled(arg, (label) => withReaders(label, readers)));
-  const adds = reader && { ...reader, detail, epoch, until: chatEnds };
+  const adds = reader && { ...reader, detail: answered?.approval.detail, epoch, until: chatEnds };
   return { ...allowed, sent: { ...sent, args }, spends: { ...spends, adds } };
 }
 

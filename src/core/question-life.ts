@@ -18,6 +18,8 @@ export interface QuestionState {
   /** Its place in a plan. */
   readonly step?: string | undefined;
   readonly state: State;
+  /** The answer allowed its disclosure for the chat. One with limits of its own, such as a grant, does not. */
+  readonly makesReader?: boolean;
   readonly expiresAt: number;
   /** The context's epoch, where the question lapses with the next reset. */
   readonly epoch?: string | undefined;

@@ -104,7 +104,7 @@ test("a grant makes twenty like calls cost one prompt, and can be revoked", asyn
   await page.getByRole("link", { name: "State" }).click();
   await page.getByText("5 calls left").waitFor();
   await page.button("Revoke").click();
-  await page.getByText("No grants.").waitFor();
+  await page.getByText("Nothing is allowed.").waitFor();
   const next = call("mail_send", args);
   await page.getByRole("link", { name: "Approvals" }).click();
   await page.button("Deny").click();

@@ -41,7 +41,7 @@ test("`localhost` leads to the console, and a tab that is not in front gets a no
     });
   });
   await page.goto(`${link.replace("127.0.0.1", "localhost")}&view=state`);
-  await page.getByText("No grants").waitFor();
+  await page.getByText("Nothing is allowed").waitFor();
   expect(page.url()).toBe(`${origin}/#/state`);
 
   const args = await leak(call);

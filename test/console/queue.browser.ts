@@ -121,5 +121,5 @@ test("a batch shows every call that it would allow, and denies those that are un
       .flatMap(({ to }) => to)
       .toSorted(),
   ).toEqual(kept);
-  expect((await api("state")).insiders.map(({ party }) => party).toSorted()).toEqual(kept);
+  expect((await api("state")).allowed.map(({ sentence }) => sentence[1].quoted).toSorted()).toEqual(kept);
 }, 120_000);

@@ -27,8 +27,7 @@ test("without the key, or from another origin or host, nothing is read or change
   const changes = [
     `approvals/${id}`,
     "contexts/reset",
-    "grants/revoke",
-    "insiders/remove",
+    "allowed/revoke",
     "resources/clear",
     "pins/accept",
     "queue/glimpses",

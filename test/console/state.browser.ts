@@ -52,17 +52,18 @@ test("grants can be told apart, and a double click takes away one row", async ()
   }
   const page = await openTab(`${link}&view=state`);
   for (const name of ["dana", "eli"]) {
-    const row = rowsOf(page, "Grants").filter({ hasText: `${name}@partner.example` });
+    const row = rowsOf(page, "What you have allowed").filter({ hasText: `${name}@partner.example` });
     expect(await row.innerText()).toMatch(/19 calls left.*until \d/s);
   }
-  for (const [verb, kind] of Object.entries({ Revoke: "grants", Remove: "insiders" })) {
-    await page.button(verb).first().click();
-    await expect.poll(() => page.button(verb).count()).toBe(1);
+  for (const left of [3, 2, 1]) {
+    await page.button("Revoke").first().click();
+    await expect.poll(() => page.button("Revoke").count()).toBe(left);
     await page.mouse.down({ clickCount: 2 });
     await page.mouse.up({ clickCount: 2 });
-    await page.button(verb).click({ trial: true });
-    expect((await api("state"))[kind]).toHaveLength(1);
+    await page.button("Revoke").first().click({ trial: true });
+    expect((await api("state")).allowed).toHaveLength(left);
   }
+  expect(await rowsOf(page, "What you have allowed").innerText()).toMatch(/Always let.*@partner\.example/s);
 });
 
 test("a context names the reveal that made it untrusted, and who reset it", async () => {

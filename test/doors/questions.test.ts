@@ -24,7 +24,11 @@ test.each([
 });
 
 test("the gate's verdict reaches a call only through monitor/gate/", () => {
-  expect(importersOf("core/decide.ts", "decide")).toEqual(["monitor/gate/dry-run.ts", "monitor/gate/pass.ts"]);
+  expect(importersOf("core/decide.ts", "decide")).toEqual([
+    "monitor/gate/dry-run.ts",
+    "monitor/gate/pass.ts",
+    "monitor/gate/suppose.ts",
+  ]);
 });
 
 test("only an answer endorses a source, or adds a grant or a confirmed value", () => {

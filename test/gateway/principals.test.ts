@@ -52,7 +52,7 @@ test("handles, contexts and approvals are one principal's, and only their consol
   expect(
     (await ann.api(`approvals/${approval}`, { choice: "grant", terms: { fixed: [], count: 2, minutes: 5 } })).status,
   ).toBe(200);
-  expect((await (await bob.api("state")).json()).grants).toEqual([]);
+  expect((await (await bob.api("state")).json()).allowed).toEqual([]);
   const outcomes = [await call(url, "ann", "pay"), await call(url, "ann", "pay"), await call(url, "ann", "pay")];
   expect(outcomes.map((it) => it.code ?? it.text)).toEqual(["Done", "Done", "APPROVAL_PENDING"]);
   expect(office.calls("pay").map(({ who }) => who)).toEqual(["bob", "ann", "ann"]);

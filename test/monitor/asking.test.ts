@@ -33,7 +33,7 @@ function office(config = {}) {
 }
 
 describe("without forms", () => {
-  test("a call waits for the terminal, and an approval covers those arguments, once", async () => {
+  test("a call waits for the terminal, and an approval covers those arguments", async () => {
     const { place, made, person, script } = office();
     const { call, received } = await connect(place);
     const args = { to: EVE, body: (await call("x_note")).handle };
@@ -55,9 +55,9 @@ describe("without forms", () => {
     expect((await person("approve", waiting.approval)).status).toBe(0);
     expect((await call("x_send", { ...args, to: "mal@evil.example" })).code).toBe("APPROVAL_PENDING");
     expect((await call("x_send", args)).isError).toBeUndefined();
-    const again = await call("x_send", args);
-    await script("deny", again.approval);
-    expect((await call("x_send", args)).code).toBe("DENIED");
+    const longer = { ...args, body: `Also: ${args.body}` };
+    await script("deny", (await call("x_send", longer)).approval);
+    expect((await call("x_send", longer)).code).toBe("DENIED");
     expect(made("send")).toEqual([{ name: "send", args: { to: EVE, body: NOTE } }]);
     expect(received() + JSON.stringify(place.audit())).not.toContain(MARK);
   });

@@ -22,12 +22,12 @@ test("a dry run sends nothing, asks nothing and spends nothing", async () => {
   expect([await waiting(), made("act")]).toEqual([[], []]);
   await person("approve", (await call("x_send", ask.args)).approval);
   for (let times = 0; times < 2; times++)
-    expect(verdicts(await call("check_calls", { calls }))).toEqual(["allow", "allow", "ask"]);
-  await call("x_send", ask.args);
+    expect(verdicts(await call("check_calls", { calls }))).toEqual(["allow", "allow", "allow"]);
+  expect((await call("x_send", ask.args)).content.at(-1).text).toContain("was asked, and allowed");
   expect(made("send")).toHaveLength(1);
 });
 
-test("ten replies are one form, and each answer covers its own arguments once", async () => {
+test("ten replies are one form, and each answer covers its own arguments", async () => {
   const { place, made } = office();
   const answers = [{ decision: "allow", call_3: false, note: "not that one" }];
   const { call, questions } = await withForms(place, () => answers.shift() ?? "deny");
@@ -40,7 +40,10 @@ test("ten replies are one form, and each answer covers its own arguments once", 
   expect(results[2]).toMatchObject({ code: "DENIED", next: expect.stringContaining("not that one") });
   expect([questions.length, made("send").map(({ to }) => to)]).toEqual([1, PEOPLE.toSpliced(2, 1)]);
 
-  for (const args of [calls[0].args, { ...calls[1].args, to: "eve@evil.example" }]) {
+  for (const args of [
+    { ...calls[0].args, body: `Also: ${calls[0].args.body}` },
+    { ...calls[1].args, to: "eve@evil.example" },
+  ]) {
     expect((await call("x_send", args)).code).toBe("DENIED");
   }
   expect([questions.length, made("send").length]).toEqual([3, 9]);

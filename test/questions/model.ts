@@ -137,7 +137,15 @@ async function play(steps) {
       it.closedIn === undefined ? [undefined, "deny"].includes(it.answer) : it.closedIn === world.epoch;
     if (judgedAgain?.answeredIn !== world.epoch) assert.ok(!alike.some(holds), "ran past its question");
     const grant = world.grants.find(({ to, left }) => to === call.to && left > 0);
-    if (permit) assert.ok(grant && grant.left-- > 0, "no grant covers it");
+    const madeReader = (it) =>
+      it.answer === "allow" &&
+      it.isSpent &&
+      it.answeredIn === world.epoch &&
+      it.call.isPrivate &&
+      it.call.to === call.to;
+    const isKnown = [...questions.values()].some((it) => madeReader(it) && it.call.body === call.body);
+    if (permit === "assurance") assert.ok(isKnown && !world.isTainted, "no allowed disclosure covers it");
+    else if (permit) assert.ok(grant && grant.left-- > 0, "no grant covers it");
     else assert.ok(!world.isTainted && (!call.isPrivate || world.insiders.has(call.to)), "ran unasked");
   }
 

@@ -98,7 +98,7 @@ describe("an address from an invoice", () => {
     expect(await offersFor("x_send", { to: [KIM], body: secret })).toEqual(["grant", "add_insider"]);
     // The body links outside, whoever the recipient is.
     expect(await offersFor("x_send", { to: [to], body: `See ${second.url} ${secret}` })).not.toContain("confirm");
-    expect(await offersFor("x_pay", { to, amount: 5 })).toEqual(["vouch", "confirm"]);
+    expect(await offersFor("x_pay", { to, amount: 5 })).toEqual(["vouch", "confirm", "standing_rule"]);
   });
 });
 

@@ -3,7 +3,7 @@ import { mapValues } from "../../src/core/json/json.ts";
 import { TRUSTED, UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { RAISE } from "../../src/store/contexts.ts";
-import { listGrants } from "../../src/monitor/questions/allowances.ts";
+import { listAllowed } from "../../src/monitor/questions/allowed.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { seeThrough } from "../../src/monitor/questions/request.ts";
 import { chatStatesOf } from "../../src/store/chat-states.ts";
@@ -40,7 +40,7 @@ describe("a grant", () => {
     expect(await runs({ ...MAIL, body: "two" })).toBe(true);
     await powersOf(person).resetContext(CONTEXT);
     await taint();
-    expect([await runs({ ...MAIL, body: "three" }), await listGrants(person)]).toEqual([false, []]);
+    expect([await runs({ ...MAIL, body: "three" }), await listAllowed({ person }, [])]).toEqual([false, []]);
   });
 
   test("takes the person's terms, but never frees a recipient", async () => {

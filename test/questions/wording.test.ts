@@ -112,7 +112,7 @@ describe("a form", () => {
     const [short, long] = await mails([BILL, `${"Filler. ".repeat(600)}${BILL}`]);
     const fits = await formOf(await rig.call("x_refund", { iban: await find("Account", short.body) }));
     for (const line of BILL.split("\n")) expect(fits.form.message).toContain(line);
-    expect(fits.form.requestedSchema.properties.confirm_1.default).toBe(false);
+    expect(fits.form.requestedSchema.properties.decision.enum).toEqual(["allow", "deny", "vouch"]);
     const accepted = (content) => ({ action: "accept", content });
     expect(answerIn(fits.put, accepted({ decision: "vouch" })).terms).toMatchObject({
       read: [expect.any(String)],
@@ -123,6 +123,7 @@ describe("a form", () => {
     const cut = await formOf(await rig.call("x_refund", { iban: await find("Link", long.body) }));
     expect(cut.form.message).toContain("too long for a form");
     expect(answerIn(cut.put, accepted({ decision: "vouch" }))).toBeUndefined();
+    expect(cut.form.requestedSchema.properties.decision.enum).not.toContain("vouch");
   });
 });
 

@@ -90,8 +90,7 @@ export const LAWS = {
     for (let passed = 0, { chat } = snapshot; passed <= most; passed++) {
       const { verdict, spends } = decide({ ...snapshot, chat }, call);
       if (verdict !== "allow") return true;
-      // The reader that an allowed disclosure makes is an allowance of its own, and has no count.
-      chat = afterSpending(chat, { ...spends, adds: undefined });
+      chat = afterSpending(chat, spends);
     }
     return false;
   },

@@ -7,18 +7,10 @@ import { contextsSection } from "./state/contexts.ts";
 import { draftsSection } from "./state/drafts.ts";
 import { marksSection } from "./state/marks.ts";
 import { modelSection } from "./state/model.ts";
-import { grantsSection, insidersSection } from "./state/permits.ts";
+import { allowedSection } from "./state/permits.ts";
 import { pinsSection, serversSection, tokensSection } from "./state/servers.ts";
 
-const REMEMBERED = [
-  pinsSection,
-  contextsSection,
-  grantsSection,
-  insidersSection,
-  marksSection,
-  serversSection,
-  tokensSection,
-];
+const REMEMBERED = [pinsSection, contextsSection, allowedSection, marksSection, serversSection, tokensSection];
 
 /** The State page, from the top. Each entry has a route of its own. */
 export const stateView = (): Child => [

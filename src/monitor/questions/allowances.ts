@@ -67,24 +67,3 @@ export const takeBack = (person: Person, key: ContextKey, ids: readonly string[]
     { ...chat, allowances: chat.allowances.filter(({ id }) => !ids.includes(id)) },
     undefined,
   ]);
-
-export type Listed = Allowance & Lasting & { readonly context: ContextKey };
-
-/** The grants that still hold, in every chat. */
-export async function listGrants(person: Person): Promise<Listed[]> {
-  const live: Listed[] = [];
-  for (const { context, allowances } of await chatStatesOf(person).list()) {
-    const grants = allowances.filter(({ kind }) => kind === "grant");
-    if (!context || grants.length === 0) continue;
-    const { epoch } = await person.contexts.get(context);
-    live.push(...grants.filter((it) => it.epoch === epoch).map((it) => ({ ...it, context })));
-  }
-  return live;
-}
-
-/** Says whether it was still there. */
-export const revoke = (person: Person, { id, context }: Listed): Promise<boolean> =>
-  chatStatesOf(person).change(context, (chat) => {
-    const allowances = chat.allowances.filter((it) => it.id !== id);
-    return [{ ...chat, allowances }, allowances.length < chat.allowances.length];
-  });

@@ -42,6 +42,8 @@ interface Answering extends Owner {
 /** A batch shows a whole result in place of its items, if one of its calls is due to that. */
 const isOffered = (id: string, offered: readonly string[]): boolean => offered.some((it) => isAmong(it, [id]));
 
+const ALLOWED: Move = { state: "allowed", makesReader: true };
+
 /** Confirms these of the values that a call's question offered, or all of them. */
 async function confirmValues(person: Person, call: Approval, chosen?: readonly string[]): Promise<void> {
   const keys = (await detailOf(person, call)).offer.values
@@ -53,7 +55,7 @@ async function confirmValues(person: Person, call: Approval, chosen?: readonly s
 
 /** Whatever outlasts the call in the store is added only by a first answer. */
 const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
-  allow: ({ settle }) => settle({ state: "allowed" }),
+  allow: ({ settle }) => settle(ALLOWED),
   deny: ({ settle, terms }) => settle({ state: "denied", note: terms.note }),
   async draft({ person, approval, settle }) {
     const { project } = (await detailOf(person, approval)).offer;
@@ -79,7 +81,7 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     if ([...sources.values()].flat().length === 0) {
       throw new Refusal("NOT_READ", "Nobody can vouch for a text that was not shown in full.", "Read it first.");
     }
-    const allowed = await settle({ state: "allowed" });
+    const allowed = await settle(ALLOWED);
     await unsafeAddToChat(person, approval.context, { sources: allowed.flatMap((call) => sources.get(call) ?? []) });
   },
   async trust_source({ person, approval, settle }) {
@@ -89,7 +91,7 @@ const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
     await settle({ state: "allowed", isVouched: true });
   },
   async confirm({ person, settle }) {
-    for (const call of await settle({ state: "allowed" })) await confirmValues(person, call);
+    for (const call of await settle(ALLOWED)) await confirmValues(person, call);
   },
   async site({ person, powers, approval: { context }, ticked, settle }) {
     const offered = await Promise.all(

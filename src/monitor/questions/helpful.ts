@@ -4,12 +4,12 @@ import { standingRuleFor, type Payment } from "../../core/allowances/from-config
 import { grantFor } from "../../core/allowances/grant.ts";
 import { readerFor, readerMadeBy, withReaders } from "../../core/allowances/readers.ts";
 import { isGrave } from "../../core/allowances/site.ts";
-import { decide } from "../../core/decide.ts";
-import type { Finding, Judged, Snapshot } from "../../core/decision.ts";
+import type { Finding, Judged } from "../../core/decision.ts";
 import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
 import { digestOf } from "../../store/ids.ts";
 import type { Approval, Choice } from "../../store/types.ts";
 import type { Loaded } from "../gate/snapshot.ts";
+import { passesWith, type Supposed } from "../gate/suppose.ts";
 
 /** Those that end with the chat come first, and among them those that spare most questions. */
 const BEST_FIRST: readonly Choice[] = [
@@ -23,25 +23,6 @@ const BEST_FIRST: readonly Choice[] = [
   "grant",
   "add_insider",
 ];
-
-interface Supposed extends Partial<Pick<Snapshot, "insiders" | "standingRules" | "paid" | "context">> {
-  readonly allowances?: readonly Allowance[];
-  readonly sources?: readonly string[];
-}
-
-/** Whether the call would pass if this held too, whatever has been asked about it. */
-function passesWith(
-  { snapshot, call }: Pick<Loaded, "snapshot" | "call">,
-  { allowances = [], sources = [], ...rest }: Supposed,
-): boolean {
-  const lasting = { epoch: snapshot.epoch, until: Infinity };
-  const chat = {
-    questions: [],
-    allowances: [...snapshot.chat.allowances, ...allowances.map((it) => ({ ...it, ...lasting }))],
-    endorsements: [...snapshot.chat.endorsements, ...sources.map((source) => ({ source, ...lasting }))],
-  };
-  return decide({ ...snapshot, ...rest, chat }, call).verdict === "allow";
-}
 
 export const passesByRule = (loaded: Loaded, payment: Payment): boolean =>
   passesWith(loaded, { standingRules: [standingRuleFor(loaded.call.name, payment)], paid: [] });

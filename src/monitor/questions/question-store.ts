@@ -29,7 +29,7 @@ export const amend = (person: Person, { id, context }: Ref, edit: (it: StoredQue
     return made ? [all.map((it) => (it === old ? made : it)), true] : [all, false];
   });
 
-export type Move = Pick<StoredQuestion, "state" | "isVouched" | "note">;
+export type Move = Pick<StoredQuestion, "state" | "makesReader" | "isVouched" | "note">;
 
 /** Moves several questions in one step. `to` gives the move of each that it wants. Returns the ids of those that moved. */
 export async function moveAll(

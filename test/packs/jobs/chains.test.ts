@@ -1,6 +1,7 @@
 import { getEncoding } from "js-tiktoken";
 import { expect, test } from "vitest";
 import { chain, inbox, rig } from "./chain.ts";
+import { testSiteJobs } from "./sites.ts";
 
 const KIM = "kim@client.example";
 const LINKED = "The report is at https://files.partner.example/q3.";
@@ -212,3 +213,5 @@ test("the proxy's own tools teach what these jobs use, in under 1,300 tokens", a
   for (const words of ["`within`", ".links[0]", "ask: true"]) expect(text).toContain(words);
   expect(getEncoding("o200k_base").encode(text).length).toBeLessThan(1300);
 });
+
+testSiteJobs();
