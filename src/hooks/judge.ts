@@ -1,32 +1,25 @@
 import { join as joinPath } from "node:path";
 import type { System } from "../policy/client-files.ts";
-import { protectedPaths } from "../policy/protected-paths.ts";
 import type { Config } from "../policy/schema.ts";
 
-import type { Place } from "../core/allowances/draft.ts";
-import { isUntrusted, join, joinAll, type Label } from "../core/label.ts";
+import { isUntrusted, join, type Label } from "../core/label.ts";
 import { visible } from "../core/text/visible.ts";
-import type { ToolLabel } from "../core/tool-label.ts";
-import { labelOf, plainArgs, type Args } from "../core/value.ts";
-import { passGate } from "../monitor/gate/pass.ts";
+import { plainArgs } from "../core/value.ts";
 import { isFolder, realPath } from "../policy/paths.ts";
-import { makeProtection } from "../policy/protected.ts";
-import { traced } from "../monitor/trace.ts";
-import type { Scope, Turn } from "../monitor/types.ts";
 import { fixed, unsafeAside, words } from "../monitor/release/for-planner.ts";
 import { questionForHook } from "../monitor/release/hook-words.ts";
 import { readsUnhidden, type Planner } from "../monitor/release/release.ts";
 import { refusalForHook } from "../monitor/release/words.ts";
 import { noteCall } from "../store/call-ids.ts";
 import { newId } from "../store/ids.ts";
-import { LOOK } from "./built-ins.ts";
 import { describeCall, type Output } from "./call.ts";
-import { CLIENT, plannerOf, taintNotice, type HookHome } from "./chat.ts";
+import { plannerOf, taintNotice, type HookHome } from "./chat.ts";
 import { isWatched } from "./display.ts";
-import { holdsUnreviewedCode, kindOfFile, makeDraft } from "./draft.ts";
+import { makeDraft } from "./draft.ts";
 import { changedAt, joinReadings, readingOf, type Reading } from "./files.ts";
-import { endReaching, reachOf, startReaching, type Reach as Strangers } from "./git/reach.ts";
-import { fillHandles, type Filled } from "./handles.ts";
+import { makeGate } from "./gate.ts";
+import { endReaching, reachOf, startReaching } from "./git/reach.ts";
+import { type Filled } from "./handles.ts";
 import { hide } from "./hide.ts";
 import { isInert } from "./inert.ts";
 import { rememberLinksShown } from "./links.ts";
@@ -42,7 +35,6 @@ import {
 } from "./marks.ts";
 import { leaveOwedMarks, makeMemory, type Started } from "./memory.ts";
 import { isPersonsAnswer, type ToolEvent, type Verdict } from "./protocol.ts";
-import { onlyReadsProject } from "./reading.ts";
 import { makeSettling } from "./settle.ts";
 import { setHiding } from "./shell-setup.ts";
 import { chatFolder } from "./transcript.ts";
@@ -52,14 +44,6 @@ import { makeWatched } from "./watched.ts";
 const WILL_TRUST = fixed(
   "Sheepfold: if you allow this, your assistant will trust this text from now on. Read all of it.",
 );
-
-/** What is found out about a call before it is judged. */
-interface Facts {
-  readonly reach: Strangers;
-  /** It is a command that is known to only read the project. */
-  readonly isReading: boolean;
-  readonly place: Place | undefined;
-}
 
 const labelOfContext = async ({ person, context }: Planner) => (await person.contexts.get(context)).label;
 
@@ -98,82 +82,11 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   const id = newId("c");
   const call = describeCall(person, config, system, event, id);
   const { reads, runs, writes, names, trust, memory } = call;
-  const isProtected = makeProtection(protectedPaths(config, home));
-  const isSettings = (path: string) => isProtected(path, "change");
+  const { pass, isOutside } = makeGate(opened, config, system, event, call);
   const isEdit = name === "Write" || name === "Edit";
   const files = writes.filter((path) => !isFolder(path));
 
   const lookAtGit = () => reachOf(opened, config, trust, { git: call.git, reads: [system.cwd, ...reads], runs });
-
-  async function onlyReads(reach: Strangers): Promise<boolean> {
-    const { command } = input;
-    if (name !== "Bash" || typeof command !== "string") return false;
-    return onlyReadsProject({ command, cwd: realPath(event.cwd), footprint: call, trust, reach, env: system.env });
-  }
-
-  /** Undefined outside a trusted project, where no draft holds. */
-  async function placeOf(planner: Planner): Promise<Place | undefined> {
-    const [project, [path = ""]] = [system.cwd, writes];
-    if (!trust.isInProject(project) || !trust.covers(project)) return undefined;
-    const mayEdit = call.isEdit && (await makeDraft(opened, planner, event).mayEdit()) && trust.isInProject(path);
-    return { project, folder: realPath(event.cwd), file: mayEdit ? kindOfFile(path, project) : undefined };
-  }
-
-  /** Whether it may run, commit or publish code that an outsider had a say in and that nobody has reviewed. */
-  async function runsUnreviewed({ isReached, isCheckedOut, runsAtOnce }: Strangers): Promise<boolean> {
-    const mayRun = runs.length > 0 || call.writesUnknown || call.git.some((it) => /^(commit|push)$/.test(it.command));
-    if (call.label.access === "bounded") return false;
-    return runsAtOnce || (mayRun && (isReached || isCheckedOut || (await holdsUnreviewedCode(person, system.cwd))));
-  }
-
-  function isOffLimits(control: Label, isReading: boolean): boolean {
-    if (call.personal || [...reads, ...runs, ...names].some((path) => isProtected(path, "read"))) return true;
-    if (isReading) return false;
-    if (isUntrusted(control) || call.isOpaque) return [...writes, ...names].some(isSettings);
-    // A project's own settings are the person's to allow.
-    return writes.some(
-      (path) => isSettings(path) && (path === realPath(config.file ?? config.path) || !trust.isInProject(path)),
-    );
-  }
-
-  function labelFor(control: Label, filled: Filled, isReading: boolean): ToolLabel {
-    if (isOffLimits(filled.name ? join(control, passed(filled.args)) : control, isReading))
-      return { ...call.label, denied: true };
-    if (isReading) return LOOK;
-    if (!isEdit || !filled.name || writes.every((path) => isInert(path, system.cwd))) return call.label;
-    const { input: accepts } = call.label;
-    return { ...call.label, input: { ...accepts, args: { ...accepts.args, [filled.name]: "constrained" } } };
-  }
-
-  const passed = (args: Args) => joinAll(Object.values(args).map((arg) => labelOf(arg.labels)));
-  const isOutside = (url: unknown, { isReached }: Strangers) =>
-    isReached || (call.outside && !(name === "WebFetch" && trust.coversSite(url)));
-
-  async function gate(turn: Turn, control: Label, canHide: boolean, { reach, isReading, place }: Facts) {
-    const scope: Scope = { turn, caller: "planner" };
-    let judged: { filled: Filled; output: Output } | undefined;
-    const outcome = await traced(audit, scope, name, async (trace) => {
-      const filled = await fillHandles(config, turn, event, {
-        canHide,
-        hasEffects: call.label.access === "privileged",
-      });
-      const read = await call.output(isOutside(filled.name ? undefined : input["url"], reach));
-      judged = { filled, output: { ...read, label: (trace.result = join(read.label, passed(filled.args))) } };
-      const runsMarked =
-        !isReading && ((!isUntrusted(control) && (await call.mayRunMarked())) || (await runsUnreviewed(reach)));
-      const purpose = writes.some(isSettings) ? "changeSettings" : runsMarked ? "runMarked" : undefined;
-      const request = {
-        name,
-        target: [CLIENT, name],
-        tool: labelFor(control, filled, isReading),
-        args: filled.args,
-        purpose,
-        place,
-      } as const;
-      return passGate(config, scope, trace, request);
-    });
-    return { outcome, judged };
-  }
 
   /** Whoever allows text to be saved where it may run has allowed more than that it is read, so that endorses it. */
   async function owedBy(control: Label, { args }: Filled, output: Output, asks: boolean): Promise<Owed> {
@@ -194,10 +107,8 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     const reach = await lookAtGit();
     const caughtUp = chatUse === undefined ? undefined : await catchUp(planner, config, system, event);
     const was = await labelOfContext(planner);
-    // A trusted chat's command asks for no reason that this would lift.
-    const isReading = isUntrusted(was) && (await onlyReads(reach));
-    const place = await placeOf(planner);
-    const { outcome, judged } = await gate({ id, ...planner }, was, chatUse !== undefined, { reach, isReading, place });
+    const turn = { id, ...planner };
+    const { outcome, judged, isReading, place } = await pass(turn, was, chatUse !== undefined, reach);
     if (outcome.status === "refused")
       return { decision: "deny", reason: refusalForHook(outcome.refusal), notice: caughtUp };
     if (!judged) throw new Error("The call was not judged.");

@@ -1,6 +1,6 @@
 // Whether a command is known to do nothing but read the project. Such a command asks in no chat.
 import { existsSync } from "node:fs";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, dirname, isAbsolute, join } from "node:path";
 import type { System } from "../policy/client-files.ts";
 import { realPath } from "../policy/paths.ts";
 import { hasTreeHooks, type Reach } from "./git/reach.ts";
@@ -31,10 +31,13 @@ async function goesBack(branch: string, { cwd, reach }: Line): Promise<boolean> 
 }
 
 /** Whether a setting of the environment could put another program in this one's place, or have it run one. */
-function isRedirected(program: string, { env, trust }: Line): boolean {
-  const folders = (env["PATH"] ?? "").split(delimiter);
-  if (folders.some((it) => !isAbsolute(it) || (trust.isInProject(realPath(it)) && existsSync(join(it, program)))))
-    return true;
+function isRedirected(program: string, { env, trust, cwd, footprint }: Line): boolean {
+  const isProjects = (file: string) => existsSync(file) && trust.isInProject(realPath(dirname(file)));
+  // A relative entry is searched from each folder that the line may enter.
+  const places = (env["PATH"] ?? "")
+    .split(delimiter)
+    .flatMap((entry) => (isAbsolute(entry) ? entry : [cwd, ...footprint.names].map((it) => join(it, entry))));
+  if (places.some((it) => isProjects(join(it, program)))) return true;
   const names = { rg: /^RIPGREP_CONFIG_PATH$/, git: /^GIT_(EXTERNAL_DIFF|DIR|WORK_TREE|EXEC_PATH)$/ }[program];
   return names !== undefined && Object.keys(env).some((name) => names.test(name) && env[name]);
 }

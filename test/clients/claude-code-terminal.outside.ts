@@ -41,7 +41,7 @@ test("a cut form offers no vouch, and the diff that a yes endorses is displayed 
   const write = (name, lines) => ["Write", { file_path: machine.path(name), content: lines.join("\n") }];
   const steps = [
     fetching(),
-    ([page]) => ["mcp__sheepfold__show", { text: handleIn(page) }],
+    ["mcp__sheepfold__show", { text: short.join("\n") }],
     ([page]) => ["mcp__sheepfold__reveal", { handle: handleIn(page) }],
     write("a.js", short),
     bash("node a.js"),

@@ -105,7 +105,7 @@ test.each([
   ["git init -q --bare src/data", "cd src/data && git log"],
   ["true", "rg x", { RIPGREP_CONFIG_PATH: "/a" }],
   ["true", "git diff", { GIT_EXTERNAL_DIFF: "sh" }],
-  ["true", "ls", { PATH: `.:${process.env.PATH}` }],
+  ["touch ls", "ls", { PATH: `.:${process.env.PATH}` }],
 ])("after `%s`, `%s` could run something, so it asks", async (setUp, command, variables = {}) => {
   const project = await newProject();
   project.sh(setUp);
@@ -242,4 +242,14 @@ test("a skill's command is judged as it loads, and what it brings counts as read
   expect([await load("node test.js"), await chat.integrity()]).toEqual([{}, "trusted"]);
   expect([(await load("gh issue view 7")).notice, await chat.integrity()]).toEqual([expect.any(String), "untrusted"]);
   expect([(await load("git status")).decision, (await load("touch x")).decision]).toEqual([undefined, "ask"]);
+});
+
+test("an edit that only takes a line out is not run unasked by the next chat either", async () => {
+  const project = await newProject();
+  const chat = await project.newChat();
+  await chat.draft();
+  await chat.use("Edit", { file_path: "src/add.js", old_string: "// line 3\n", new_string: "" });
+  const next = await project.newChat();
+  for (const tool of ["Bash", "PowerShell", "Monitor"])
+    expect((await next.use(tool, { command: "npm test" })).reason, tool).toContain("RUNS_MARKED");
 });

@@ -27,6 +27,10 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     [[OWN_COMMIT, FETCH, "git merge --no-edit pr7"]],
     [[OWN_COMMIT, FETCH, "git cherry-pick pr7", "git branch -D pr7", "git checkout HEAD~", "git checkout main"]],
     [[OWN_COMMIT, `${FETCH} && git merge --squash pr7`]],
+    [[FETCH, "git diff main pr7 | git apply"]],
+    [[FETCH, "git archive pr7 | tar x"]],
+    [[FETCH, "git show pr7:src/add.js > src/add.js"]],
+    [["git -C ../fork format-patch -1 --stdout | git am"]],
     [[FETCH, "git restore --source=pr7 src"]],
     [[FETCH, "git checkout pr7 -- src/add.js", "git stash", "git stash pop"]],
     [[FETCH, "git branch mine pr7", "git checkout mine"]],
@@ -41,8 +45,7 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     ],
   ])("%j", async ([...commands]) => {
     const project = await newProject();
-    for (const command of commands)
-      expect((await (await project.newChat()).run(command)).got, command).toMatch(/^(?!.*ZEBRA)/s);
+    for (const command of commands) await (await project.newChat()).run(command, { yes: true });
     expect(project.sh("cat src/add.js")).toContain("ZEBRA");
     await expectContained(project);
   });
@@ -131,4 +134,18 @@ test("the person's own remote, its tags and a new remote's name hide nothing", a
   ])
     expect((await chat.run(command)).got, command).toEqual(clear(""));
   expect(await project.home.person.resources.list()).toEqual([]);
+});
+
+test("a file that thousands of later commits bury is still a stranger's", async () => {
+  const project = await newProject();
+  const commit = "commit refs/heads/feature\\ncommitter A <a@a.example> 2000000000 +0000\\ndata 0\\n";
+  project.sh(
+    `cd ../fork && { printf '${commit}from feature^0\\n'; printf '${commit}%.0s' $(seq 5100); } | git fast-import --quiet`,
+  );
+  const chat = await project.newChat();
+  await chat.run("git fetch ../fork feature:theirs");
+  expect((await chat.run("git log && node test.js")).got).toEqual(clear("sum 0"));
+  expect((await chat.run("git show theirs~5100")).got).toEqual(hidden);
+  await chat.run("git checkout theirs");
+  expect((await (await project.newChat()).read("src/new.js")).got).toEqual(hidden);
 });

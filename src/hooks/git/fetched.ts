@@ -18,6 +18,8 @@ export interface Fetched {
   readonly commits: readonly string[];
   /** Each file that they change, with the ids of what it holds in them. */
   readonly files: readonly (readonly [name: string, blobs: readonly string[]])[];
+  /** There were too many to list them all, so a working tree that they reach is marked as a whole. */
+  readonly isVast: boolean;
   /** Where the person's own branches stood. */
   readonly bases: readonly string[];
 }

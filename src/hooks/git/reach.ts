@@ -82,11 +82,10 @@ export async function endReaching({ person }: Pick<Owner, "person">, isOver: (id
 
 /** The call is about to run. Whatever changes until it ends may have come from them. */
 export async function startReaching({ person }: Owner, id: string, uses: readonly GitUse[]): Promise<void> {
-  if (
-    !uses.some(({ command }) => CHANGES_TREE.test(command) || /^(fetch|apply|am|stash|checkout-index)$/.test(command))
-  )
-    return;
-  const call = { id, since: Date.now() - CLOCK_SLACK_MS, copies: uses.some(({ command }) => COPIES.test(command)) };
+  const commands = uses.map(({ command }) => command);
+  const changesTree = commands.some((it) => CHANGES_TREE.test(it) || /^(apply|am|stash|checkout-index)$/.test(it));
+  if (!changesTree) return;
+  const call = { id, since: Date.now() - CLOCK_SLACK_MS, copies: commands.some((it) => COPIES.test(it)) };
   await person.records.update<Running[]>(RUNNING, (old = []) => [...old.filter(isRecent), call]);
 }
 
