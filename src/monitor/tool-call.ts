@@ -17,7 +17,6 @@ import { LONG_JSON, parseLongJson } from "../store/long-json.ts";
 import { noteRead } from "../store/recent-reads.ts";
 import { inTurns } from "../store/turns.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
-import type { Request } from "./gate/snapshot.ts";
 import { marksNear } from "./marks/current.ts";
 import { isFromPack, planMarks, type Marker } from "./marks/leave.ts";
 import { namedBy } from "./marks/places.ts";
@@ -62,7 +61,7 @@ export function toolCall(
   prepared: Prepared,
   source: string,
   conditions: Label = TRUSTED,
-): Passage<LabelledResult> & Pick<Request, "wording"> {
+): Passage<LabelledResult> {
   const { config, person } = parts;
   const { server, written } = tool;
   const { label, args: given, real, marked } = prepared;
