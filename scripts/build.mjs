@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { licencesOf } from "./licences.mjs";
 
 /** These find native code, workers or helper programs beside their own files, so they are installed, not bundled. */
-export const EXTERNAL = ["libsql", "lmdb", "open", "@redis/client", "prom-client"];
+export const EXTERNAL = ["lmdb", "open"];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const filesIn = (folder, ending) =>
@@ -77,7 +77,8 @@ export async function bundle({ outdir = "dist", plugins = [] } = {}) {
     mainFields: ["module", "main"],
     minifyWhitespace: true,
     minifySyntax: true,
-    external: EXTERNAL,
+    // The Redis client asks for xxhash only for a command that the store does not use.
+    external: [...EXTERNAL, "@node-rs/xxhash"],
     metafile: true,
     // CommonJS packages expect these names.
     define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },

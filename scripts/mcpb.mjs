@@ -80,12 +80,9 @@ try {
   const dependencies = {
     ...Object.fromEntries(EXTERNAL.map((it) => [it, packages[`node_modules/${it}`].version])),
     ...packages["node_modules/lmdb"].optionalDependencies,
-    // Only for a Node that has no SQLite of its own. The systems that Claude Desktop runs on are enough.
+    // The SQLite driver's binaries, for a Node that has none of its own. No bundle runs on Linux for Arm.
     ...Object.fromEntries(
-      ["darwin-arm64", "darwin-x64", "win32-x64-msvc"].map((it) => [
-        `@libsql/${it}`,
-        packages["node_modules/libsql"].version,
-      ]),
+      Object.entries(packages[""].optionalDependencies).filter(([it]) => !it.includes("linux-arm")),
     ),
   };
   writeFileSync(join(stage, "package.json"), JSON.stringify({ name, version, type: "module", dependencies }));

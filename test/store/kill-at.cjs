@@ -27,9 +27,4 @@ lmdb.open = (options) => {
   return db;
 };
 
-const Sqlite = process.getBuiltinModule("node:sqlite")?.DatabaseSync ?? require("libsql");
-let isWriting = false;
-before(Sqlite.prototype, "exec", (sql) => {
-  if (sql === "COMMIT" && isWriting) step();
-  if (sql.startsWith("BEGIN")) isWriting = sql === "BEGIN IMMEDIATE";
-});
+require("./before-commit.cjs")(step);

@@ -1,10 +1,15 @@
 import Keyv from "keyv";
 import { spawnSync } from "node:child_process";
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createSheepfold } from "../../dist/library.js";
+import { chatStatesOf } from "../../src/store/chat-states.ts";
+import { keyFiles } from "../../src/store/embedded/key-files.ts";
+import { openState } from "../../src/store/embedded/state.ts";
 import { digestOf } from "../../src/store/ids.ts";
+import { olderStore } from "../../src/store/migration/from-lmdb.ts";
+import { changesTo } from "../../src/store/migration/shapes.ts";
 import { openBackend } from "../../src/store/open.ts";
 import { makePerson } from "../../src/store/person.ts";
 import { browser, call as callAs, principals, startOffice, startReplica } from "../gateway/rig.ts";
@@ -198,6 +203,69 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     expect((await call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
     await other.call("x_echo", { handle });
     expect(made("echo")).toEqual([{ handle: NOTE }]);
+  });
+
+  test("does not get a spent grant back from a second migration that stalled", async () => {
+    const { place, release, start, run } = office();
+    const older = release(releaseOf(format).program);
+    const old = await older.start();
+    const mail = { to: "a@evil.example", body: (await old.call("x_note")).handle };
+    older.run("approve", (await old.call("x_send", mail)).approval, "--grant", "--count", "2");
+    await old.call("x_send", mail);
+    await old.client.close();
+    // The second migration has worked out its changes from the records as the older release left them.
+    const folder = place.path("state", "store");
+    const source = await olderStore(folder, keyFiles(`${folder}/keys/values`), () => {});
+    const state = openState(folder, source.begin());
+    const prefix = `${digestOf("local").slice(0, 32)}:`;
+    const stale = (await state.records.list(prefix)).map(({ key, value }) => ({
+      key: key.slice(prefix.length),
+      value,
+    }));
+    state.close();
+    source.close();
+    const backend = await openBackend(place.path("state"), { vaultBytes: 2 ** 30 });
+    onTestFinished(() => backend.close());
+    const list = async (start) => stale.filter(({ key }) => key.startsWith(start));
+    const get = async (key) => stale.find((it) => it.key === key)?.value;
+    const { writes } = await changesTo({ list, get }, makePerson(backend, "local", 7).vault);
+
+    const { call } = await start();
+    expect((await call("x_send", mail)).approval).toBeUndefined();
+    await chatStatesOf(makePerson(backend, "local", 7)).changeAll((chat) => ({ ...chat, questions: [] }));
+    for (const { key, to } of writes) await backend.records.update(prefix + key, to);
+    expect((await call("x_send", mail)).approval).toBeDefined();
+    expect(run("approvals").status).toBe(0);
+  });
+
+  test("is refused if it is damaged, and left as it is where lmdb cannot be loaded", async () => {
+    const { place, release, start, run, store } = office();
+    const old = await release(releaseOf(format).program).start();
+    await old.call("reveal", { handle: (await old.call("x_note")).handle });
+    await old.client.close();
+    const whole = readFileSync(store("state.mdb"));
+    writeFileSync(store("state.mdb"), Buffer.from(whole).fill("noise", 8192));
+    expect(run("serve")).toMatchObject({ status: 1, output: expect.stringMatching(/damaged.*move that folder/s) });
+    writeFileSync(store("state.mdb"), whole);
+
+    const noLmdb = `const { dlopen } = process;
+      process.dlopen = (module, path) => { if (/lmdb/.test(path)) throw new Error("refused"); dlopen(module, path); };`;
+    place.env.NODE_OPTIONS = `--require ${JSON.stringify(place.write("no-lmdb.cjs", noLmdb))}`;
+    expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("in a terminal") });
+    expect(readFileSync(store("state.mdb")).equals(whole)).toBe(true);
+    const { NODE_OPTIONS } = place.env;
+    delete place.env.NODE_OPTIONS;
+    truncateSync(store("values.mdb"), 4096);
+    expect(run("servers")).toMatchObject({ status: 0, output: expect.stringContaining("handles were lost") });
+    place.env.NODE_OPTIONS = NODE_OPTIONS;
+    const { call, client } = await start();
+    expect((await call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
+    await client.close();
+
+    // What is left of the old file is no store to start again from.
+    delete place.env.NODE_OPTIONS;
+    for (const name of ["state.db", "commits"]) rmSync(store(name));
+    expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("is damaged") });
   });
 
   test("survives a kill before any step that changes a file", async () => {

@@ -1,5 +1,6 @@
 // What this process has read of the records. Readers share it, so it is frozen.
 import { LRUCache } from "lru-cache";
+import { FORMAT } from "../record-cipher.ts";
 import type { Entry } from "./record-table.ts";
 
 /** Past this many changes, reading a list again is no slower than mending it. */
@@ -24,7 +25,8 @@ export function recordCache(source: Source, read: <T>(step: () => T) => T) {
     const all = entries.filter(({ key }) => !stale.has(key));
     for (const key of stale) {
       const value = source.get(key);
-      if (value !== undefined) all.push(frozen({ key, value }));
+      // The format is stored apart, and is in no list.
+      if (value !== undefined && key !== FORMAT) all.push(frozen({ key, value }));
     }
     return Object.freeze(all.sort((a, b) => (a.key < b.key ? -1 : 1)));
   }

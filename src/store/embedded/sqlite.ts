@@ -1,5 +1,6 @@
 // The one place that knows which SQLite driver is in use: Node's own, or libsql where Node is older than 22.13.
-import { createRequire } from "node:module";
+import { Refusal } from "../../core/refusal.ts";
+import loadLibsql from "./libsql.cjs";
 
 type Parameter = string | number | Uint8Array;
 
@@ -25,7 +26,10 @@ function loadDriver(): Driver {
   process.emitWarning = () => {};
   try {
     const builtIn = process.getBuiltinModule("node:sqlite") as { DatabaseSync: Driver } | undefined;
-    return builtIn?.DatabaseSync ?? (createRequire(import.meta.url)("libsql") as Driver);
+    return builtIn?.DatabaseSync ?? (loadLibsql() as Driver);
+  } catch (cause) {
+    const message = "This Node has no SQLite of its own, and the driver that stands in for it cannot be loaded here.";
+    throw new Refusal("STORE_FAILED", message, "Run Sheepfold on Node 22.13 or later.", { cause });
   } finally {
     process.emitWarning = emitWarning;
   }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isObject, own } from "../../core/json/json.ts";
+import { fileOfConfig } from "../../policy/config-names.ts";
 import { readJsonc } from "../../policy/jsonc.ts";
 import type { Records } from "../backend.ts";
 import { digest } from "./pins.ts";
@@ -46,7 +47,8 @@ export function isRunning(pid: number): boolean {
 }
 
 /** Whether the person has deleted or disabled the server. A config that is no file, or is half edited, does not say. */
-function isRemoved({ config, server, status }: Health): boolean {
+function isRemoved({ config: name, server, status }: Health): boolean {
+  const config = fileOfConfig(name);
   if (!existsSync(config)) return isAbsolute(config) && status === "stopped";
   try {
     const settings = readJsonc(config).value;
