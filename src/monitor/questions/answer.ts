@@ -21,7 +21,10 @@ export interface Terms extends GrantTerms {
   readonly except?: readonly number[] | undefined;
   /** The person's own words, which the planner gets with each denial. */
   readonly note?: string | undefined;
-  /** With `vouch`: the sources that the person was shown in full. No other is vouched for. */
+  /**
+   * What the person was shown in full. With `vouch`, the only sources that are vouched for. With `allow`, the
+   * question's own id, for the code that the call saves.
+   */
   readonly read?: readonly string[] | undefined;
   /** With an answer that allows: the keys of the values that they confirmed. */
   readonly confirm?: readonly string[] | undefined;
@@ -55,7 +58,10 @@ async function confirmValues(person: Person, call: Approval, chosen?: readonly s
 
 /** Whatever outlasts the call in the store is added only by a first answer. */
 const ANSWERS: Record<Choice, (answering: Answering) => Promise<unknown>> = {
-  allow: ({ settle }) => settle(ALLOWED),
+  async allow({ person, approval, terms: { read = [] }, settle }) {
+    const isEndorsed = read.includes(approval.id) && !approval.calls && (await questionFor(person, approval)).endorses;
+    await settle(isEndorsed ? { ...ALLOWED, isVouched: true } : ALLOWED);
+  },
   deny: ({ settle, terms }) => settle({ state: "denied", note: terms.note }),
   async draft({ person, approval, settle }) {
     const { project } = (await detailOf(person, approval)).offer;
