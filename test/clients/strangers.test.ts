@@ -28,7 +28,7 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     [[OWN_COMMIT, FETCH, "git cherry-pick pr7", "git branch -D pr7", "git checkout HEAD~", "git checkout main"]],
     [[OWN_COMMIT, `${FETCH} && git merge --squash pr7`]],
     [[FETCH, "git diff main pr7 | git apply"]],
-    [[FETCH, "git archive pr7 | tar x"]],
+    [[FETCH, "git archive pr7 src | tar x"]],
     [[FETCH, "git show pr7:src/add.js > src/add.js"]],
     [["git -C ../fork format-patch -1 --stdout | git am"]],
     [[FETCH, "git restore --source=pr7 src"]],

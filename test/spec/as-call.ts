@@ -1,5 +1,6 @@
 // Writes a scene as the snapshot and the call that `decide` takes.
 import { basisOf, confirmationOf } from "../../src/core/allowances/allowance.ts";
+import { editsOfDraft } from "../../src/core/allowances/draft.ts";
 import { digestOfCall } from "../../src/core/decide.ts";
 import { canonical, mapValues } from "../../src/core/json/json.ts";
 import { CONTROL } from "../../src/core/rules/disclosure.ts";
@@ -101,13 +102,14 @@ const knowing = (kind, party, values, life) => ({
   ...LIVES[life],
 });
 
-function chatOf({ step, grant, confirmed, reader, site, visitsLeft, endorsements, question }, call) {
+function chatOf({ step, grant, draft, confirmed, reader, site, visitsLeft, endorsements, question }, call) {
   const approval = question && { id: "a_1", tool: call.name, digest: digestOfCall(call, canonical) };
   return {
     questions: question ? [{ approval, state: question, expiresAt: NOW + 1 }] : [],
     allowances: [
       ...(step ? stepsOf(step) : []),
       ...(grant ? [grantOf(grant, call)] : []),
+      ...(draft ? editsOfDraft("/own").map((it) => ({ ...it, ...LIVES[draft.life] })) : []),
       ...(confirmed ? [confirmedOf(confirmed, call)] : []),
       ...(reader ? [knowing("reader", reader.party, [reader.value], reader.life)] : []),
       ...(site ? [knowing("site", `https://${site.host}`, site.values, site.life)] : []),
@@ -126,6 +128,7 @@ export function asCall(scene) {
     name: "tool",
     target: tool.isReveal ? undefined : ["server", "tool"],
     purpose: tool.isReveal ? "reveal" : undefined,
+    place: scene.draft?.project && { project: scene.draft.project, folder: "/", file: scene.draft.file },
     tool: toolLabelOf(tool),
     args: mapValues(args, argumentOf),
     written: mapValues(args, valueOf),

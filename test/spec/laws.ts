@@ -26,6 +26,7 @@ function* worseScenes(scene) {
 /** Each way to take an allowance away, and whether the scene's call is outside that allowance's conditions. */
 const ALLOWANCES = [
   { without: { grant: undefined }, isOutside: (scene) => scene.grant && PASSES.grant(scene).length === 0 },
+  { without: { draft: undefined }, isOutside: (scene) => scene.draft && PASSES.draft(scene).length === 0 },
   { without: { step: undefined }, isOutside: (scene) => scene.step && !stepOf(scene) },
   {
     without: { standingRule: undefined },
@@ -40,6 +41,7 @@ const ALLOWANCES = [
 const unaided = (scene) => ({
   ...scene,
   grant: undefined,
+  draft: undefined,
   confirmed: undefined,
   reader: undefined,
   site: undefined,

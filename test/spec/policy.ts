@@ -167,6 +167,14 @@ export const PASSES = {
     const disclosesNoMore = disclosedBy(scene).every((it) => grant.discloses.includes(it));
     return grant.passes.filter((rule) => rule !== "PRIVATE_DISCLOSURE" || disclosesNoMore);
   },
+  /** `project` and `file` say where the call acts. The draft is for "/own". */
+  draft(scene) {
+    const { draft } = scene;
+    if (!holds(scene, draft) || draft.project !== "/own" || !draft.file) return [];
+    const isLifted = (rule) =>
+      /^UNTRUSTED_(CONTROL|ARGUMENT)/.test(rule) || (draft.file === "source" && rule.startsWith("SAVED_LEAK"));
+    return brokenRules(scene).filter(isLifted);
+  },
   job(scene) {
     const step = stepOf(scene);
     return step && Object.keys(step.bounds).every((name) => isInsideBound(scene, name)) ? step.passes : [];
@@ -209,7 +217,7 @@ function isForbidden(scene) {
 
 export function verdictOf(scene) {
   if (isForbidden(scene)) return "deny";
-  const lifted = [...PASSES.named(scene), ...PASSES.reveal(scene)];
+  const lifted = [...PASSES.draft(scene), ...PASSES.named(scene), ...PASSES.reveal(scene)];
   const left = brokenRules(scene).filter((rule) => !lifted.includes(rule));
   // Allowances that are counted do not add up: one of them must pass all that is left.
   const counted = ["grant", "job", "standingRule", "visit"].map((kind) => PASSES[kind](scene));

@@ -208,6 +208,16 @@ function anySettings(it, args) {
   return fc.record({
     step: it.isReveal ? fc.constant(undefined) : sometimes(step),
     grant: sometimes(anyTerms(it, args, { tool: forCase, passes, discloses: fc.subarray([...names, "control"]) })),
+    draft: it.isReveal
+      ? fc.constant(undefined)
+      : fc.option(
+          fc.record({
+            life: anyLife,
+            project: oneOf("/own", "/own", "/other", undefined),
+            file: oneOf("source", "inert", undefined),
+          }),
+          { nil: undefined, freq: 2 },
+        ),
     confirmed: sometimes(
       oneOf(...names).chain((name) =>
         fc.record({ argument: oneOf(name), value: anyValue(name), tool: forCase, life: anyLife }),
