@@ -74,3 +74,20 @@ test("a cut form offers no vouch, and the diff that a yes endorses is displayed 
   await press("Enter", "All is done.");
   expect(machine.run(["review", "--json"]).stdout).not.toMatch(/[ab]\.js/);
 }, 600_000);
+
+test("the prompt for code that a yes endorses displays all of it, and says so", async () => {
+  const machine = newProject();
+  const lines = numbered("code", 400);
+  const steps = [
+    fetching(),
+    ([page]) => ["Write", { file_path: machine.path("a.js"), content: handleIn(page) }],
+    bash("cat a.js | head -1"),
+    "All is done.",
+  ];
+  const { sees, press, results } = await inTmux(machine, steps, { text: lines.join("\n") });
+  const screen = await sees("Do you want to");
+  expect(lines.filter((line) => !screen.includes(line))).toEqual([]);
+  expect(screen).toContain("will trust this text");
+  await press("Enter", "All is done.");
+  expect(results()[2]).toContain(lines[0]);
+}, 600_000);
