@@ -144,7 +144,7 @@ describe("at its end, init starts what it has moved", () => {
   ])("with the answers %j it starts %j and puts back %j", async (answers, started, back) => {
     const { machine, file, ran } = withServers();
     machine.write(".local/share/sheepfold/model/choice.json", { provider: "anthropic", name: "m" });
-    const typed = ["", "y", "n", "n", "n", answers].join("\n");
+    const typed = ["", "y", answers, "n"].join("\n");
     const { status, output } = await inTerminal(["init"], machine.env, `${typed}\n`);
     expect(status, output).toBe(0);
     expect([ran(), fates(file).left], output).toEqual([started, back]);

@@ -34,7 +34,8 @@ test("endorsing a part does not endorse the text that it was parsed from", async
   await rig.decide(asked.approval, "trust");
   await rig.call("reveal", { handle: part(handle, "[0:]") });
   await rig.call("reveal", { handle });
-  expect([rig.seen.join().includes("UNSEEN"), await integrity()]).toEqual([false, "trusted"]);
+  // The list's shape was a pick.
+  expect([rig.seen.join().includes("UNSEEN"), await integrity()]).toEqual([false, "constrained"]);
 });
 
 test.each([

@@ -109,7 +109,7 @@ export function writesOf(server: Server, tool: Tool, { content }: Judgement): Wr
 /** A search or a listing names no item, so it takes every mark on the server and in its folders. */
 export function readsOf(server: Server, tool: Tool): string[] {
   const paths = filePathsOf(server, tool);
-  if (paths.length > 0 && paths.some((it) => it.isRequired)) return paths.map(({ name }) => `file:{${name}}`);
+  if (paths.some((it) => it.isRequired)) return paths.map(({ name }) => `file:{${name}}`);
   const folders = server.folders.map((folder) => `file:${folder}`);
   const name = itemReadBy(tool);
   return name && canNameItems(server) ? [item(server, name), ...folders] : folders;

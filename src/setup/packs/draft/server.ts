@@ -97,7 +97,7 @@ export function serverOf(name: string, entry: ServerConfig, definitions: readonl
     if (role !== "path" || entry.command === undefined) return false;
     if (isAbsolute) return true;
     // A bare file name goes into a folder of the server's choosing.
-    return isLocal && !isOfOwnRoot && !/name$/.test(words.join(""));
+    return isLocal && !isOfOwnRoot && !words.join("").endsWith("name");
   }
   return {
     name,
