@@ -41,7 +41,9 @@ export function modelRoutes(): Hono<Signed> {
   function start(adoption: Adoption): void {
     const { signal } = (running = new AbortController());
     // A cancelled job reports nothing more, since another may have taken its place.
-    const end = (isOk: boolean, words: string) => void (signal.aborted || (job = { outcome: { isOk, text: words } }));
+    const end = (isOk: boolean, words: string) => {
+      if (!signal.aborted) job = { outcome: { isOk, text: words } };
+    };
     const onProgress = (step: string, done: number, total: number) => {
       // This ends a download.
       signal.throwIfAborted();

@@ -1,6 +1,5 @@
 import { Hono } from "hono";
 import * as z from "zod";
-import type { RuleCode } from "../core/decision.ts";
 import { isObject } from "../core/json/json.ts";
 import type { Payment } from "../core/allowances/from-config.ts";
 import { labelOf, partOf, type Labelled } from "../core/value.ts";
@@ -28,22 +27,12 @@ export interface Argument {
   readonly shown: Shown;
 }
 
-export interface Reason {
-  readonly rule: RuleCode;
-  readonly argument?: string | undefined;
-  readonly text: string;
-  readonly parties: readonly string[];
-}
-
 /** All that the page needs to put one approval before the person. */
 export interface Asked {
   readonly approval: Approval;
   readonly summary: Summary;
-  readonly reasons: readonly Reason[];
   /** What a vouch would be for, each in full. */
   readonly sources: readonly { readonly id?: string; readonly name: Sentence; readonly text: string }[];
-  /** The values that can be confirmed. */
-  readonly values: readonly { readonly key: string; readonly argument: string; readonly value: string | number }[];
   /** What a standing rule would be made from. */
   readonly payment?: Payment | undefined;
   /** The recipients first. */
@@ -99,14 +88,14 @@ async function waiting(person: Person, id: string): Promise<Approval> {
 
 async function askedOf(person: Person, approval: Approval): Promise<Asked> {
   const detail = (await person.vault.get(approval.detail)) ?? gone("This call's arguments are no longer stored.");
-  const { reasons, choices, summary, origins, values, payment, ...question } = await questionFor(person, approval);
+  const { choices, summary, origins, payment, ...question } = await questionFor(person, approval);
   const args = await argumentsOf(person, detail, approval, origins);
   const revealed = approval.choices.includes("trust") ? question.args["handle"] : undefined;
   const offered = question.sources.map(({ id, name, text }) => ({ id, name, text }));
   const sources = revealed ? [{ name: ["the text to be read"], text: readable(revealed.value) }] : offered;
   const calls = approval.calls && (await Promise.all(approval.calls.map((call) => askedOf(person, call))));
   const [offer] = question.offers;
-  return { approval, summary, reasons, sources, values, payment, ...args, offer, titles: choices, calls };
+  return { approval, summary, sources, payment, ...args, offer, titles: choices, calls };
 }
 
 const isWhole = (shown: Shown): boolean =>

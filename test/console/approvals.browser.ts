@@ -28,7 +28,7 @@ test("a waiting call is read, allowed from the keyboard, and runs exactly once",
   const waiting = call("mail_send", args);
   await page.locator(".question").waitFor();
   expect(await page.locator(".learns").innerText()).toMatch(/^dana@partner.example would learn what is in body/);
-  expect(await page.locator(".arguments .sources").innerText()).toMatch(/the mail .* by /);
+  expect(await page.locator(".question").innerText()).toMatch(/the mail .* by /);
   expect(await page.locator("mark.untrusted").allInnerTexts()).toEqual([expect.stringContaining("412,300")]);
   expect(place.sent()).toEqual([]);
 
@@ -148,7 +148,6 @@ test("a source is read in full and vouched for, and a denial carries a note", as
   const denied = call("mail_send", { to: [from], cc: [from], subject: "One", body: "Hi" });
   await page.getByLabel("If you deny").fill("leave the copy out");
   await page.keyboard.press("Control+Enter");
-  expect(await page.getByLabel("is right as").isChecked()).toBe(false);
   await page.button("Deny").click();
   expect((await denied).next).toContain("leave the copy out");
   await page.getByText("Nothing is waiting").waitFor();
@@ -160,6 +159,20 @@ test("a source is read in full and vouched for, and a denial carries a note", as
   await first;
   await call("mail_send", { to: [from], cc: [from], subject, body: "Again" });
   expect(place.sent()).toHaveLength(2);
+});
+
+test("a value is confirmed only by the answer that says so", async () => {
+  const { place, page, call } = await open({}, { inbox: [mailFrom("dana@partner.example", "Hello")] });
+  const [{ from }] = (await call("mail_list")).value.messages;
+  const send = (subject) => call("mail_send", { to: [from], cc: [from], subject, body: "Hi" });
+  for (const choice of ["Allow once", "Allow and remember"]) {
+    const sending = send(choice);
+    await page.choose(choice);
+    await sending;
+    await page.getByText("Nothing is waiting").waitFor();
+  }
+  await send("Unasked");
+  expect(place.sent()).toHaveLength(3);
 });
 
 test("look-alike and invisible characters in an address are spelled out", async () => {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { readCsv, writeCsv } from "../../src/console/answer/csv.ts";
 
 test("no cell starts a formula, however a spreadsheet splits the text", () => {
-  const cell = fc.string({ unit: fc.constantFrom(...'=+-@＝ \t\r\n;,"a1') });
+  const cell = fc.string({ unit: fc.constantFrom(...'=+-@＝ \t\r\n;,"a1'.split("")) });
   fc.assert(
     fc.property(fc.array(fc.tuple(cell, cell), { minLength: 1 }), (rows) => {
       const text = writeCsv(rows);

@@ -104,9 +104,7 @@ test("a batch shows every call that it would allow, and denies those that are un
   const shown = await page.locator(".audience .text").allInnerTexts();
   expect(shown.toSorted()).toEqual(names);
   await page.locator(".question button:enabled").first().waitFor();
-  expect(await page.locator(".arguments a[href^='#/source/']").allInnerTexts()).toEqual(
-    names.map(() => expect.stringMatching(/^the mail .* by /)),
-  );
+  expect(await page.locator(".arguments a[href^='#/source/']").allInnerTexts()).toEqual(names.map(() => "the source"));
   await checkLooks(page, "batch");
 
   await page.getByRole("checkbox").first().press("Space");

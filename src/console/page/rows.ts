@@ -1,9 +1,9 @@
 // What the sections of the State page are made of.
-import { useRef, useState } from "preact/hooks";
-import { get, post } from "./api.ts";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { ApiError, get, post } from "./api.ts";
 import { button, h, type Child } from "./dom.ts";
 import { SETTLE_MS } from "./keys.ts";
-import { failure, REFRESH_MS, useLoaded } from "./load.ts";
+import { REFRESH_MS, useLoaded } from "./load.ts";
 import { toast, toastFailure } from "./parts.ts";
 import { prose, sentence } from "./text.ts";
 
@@ -43,6 +43,10 @@ function Polled<T>({ route, draw }: { route: string; draw: (data: T, change: Cha
   const [isBusy, setBusy] = useState(false);
   const focused = useRef<HTMLElement | null | undefined>(null);
   const { data, error } = useLoaded(() => get<T>(route), [changes], REFRESH_MS);
+  // The banner already says when the console cannot be reached.
+  useEffect(() => {
+    if (error instanceof ApiError && error.status !== 0) toastFailure(error);
+  }, [error]);
   const change: Change = async (to, body, done) => {
     // The next row moves under the pointer, where the second half of a double click would land on it.
     setBusy(true);
@@ -58,8 +62,7 @@ function Polled<T>({ route, draw }: { route: string; draw: (data: T, change: Cha
     }
   };
   const onfocusin = () => (focused.current = document.activeElement?.closest("section")?.querySelector("h2"));
-  const content = [failure(error), data !== undefined && draw(data, change)];
-  return h("fieldset", { class: "sections", disabled: isBusy, onfocusin }, content);
+  return h("fieldset", { class: "sections", disabled: isBusy, onfocusin }, data !== undefined && draw(data, change));
 }
 
 /** Sections that are drawn from one route, and follow its answer. */
