@@ -10,7 +10,7 @@ import {
   withKnownValues,
   withReaders,
 } from "./allowances/readers.ts";
-import { onSite, sitesOf } from "./allowances/site.ts";
+import { isKnownAt, onSite, sitesOf } from "./allowances/site.ts";
 import { gainedBy, isStep, stepsTaken } from "./allowances/steps.ts";
 import { holds, type Lasting, type Spends } from "./chat-state.ts";
 import type { Call, Decision, Finding, Judged, Snapshot } from "./decision.ts";
@@ -141,6 +141,7 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
     isPublicLink: snapshot.isPublicLink,
     bringsUntrusted: snapshot.bringsUntrusted,
     isConfirmed,
+    isKnownAt: (host, label) => isKnownAt(stored, host, label, digest),
     committed: step && gainedBy(step, call, snapshot),
     ...call,
     args: withFigures(call, snapshot),

@@ -96,6 +96,8 @@ export interface Judged
     | undefined;
   /** Whether the person has said that this value is right in this argument. */
   readonly isConfirmed: (argument: string, value: Json) => boolean;
+  /** Whether the person works with the site at this host, and has let it know what has this label. */
+  readonly isKnownAt: (host: string, label: Label) => boolean;
   /** For the rule on disclosure: the same labels, where the person has let the recipients know some of it. */
   readonly asKnown?: Pick<Judged, "args" | "context" | "conditions"> | undefined;
 }

@@ -50,7 +50,7 @@ describe("without forms", () => {
     expect(listed.stdout + (await script("approvals")).output).not.toMatch(/ZQMARK|h_[a-z0-9]{12}/);
     const { stdout } = await person("approvals");
     expect(stdout).toContain(`│ ${MARK} \\u{1b}[2J\\u{202e}! [x] (https://evil.example/a.png)\n│ Allow x_other?`);
-    expect(stdout).toMatch(/\(from a result from x_note\)[^]*body \(someone else's text; private\)/);
+    expect(stdout).toMatch(/body \(someone else's text; private; from the result of "x note"\)/);
 
     expect((await person("approve", waiting.approval)).status).toBe(0);
     expect((await call("x_send", { ...args, to: "mal@evil.example" })).code).toBe("APPROVAL_PENDING");
@@ -154,7 +154,7 @@ describe("with forms", () => {
     expect((await call("x_act", { name: b })).isError).toBeUndefined();
     expect((await call("x_act", { name: c })).code).toBe("DENIED");
     expect((await call("x_send", { to: EVE, body: b })).code).toBe("DENIED");
-    expect(questions.at(-1)).toContain("PRIVATE_DISCLOSURE");
+    expect(questions.at(-1)).toContain('would learn what is in "body"');
   });
 
   test("show numbers items from 1, also in a slice, and no item can forge a number", async () => {

@@ -51,7 +51,7 @@ export async function attempt(person, args, { label = LABEL, ...scope } = {}) {
   const turn = { id: "c_1", person, context: CONTEXT };
   const call = { name: "send", tool: label, args, target: ["x", "send"] };
   const outcome = await passGate(
-    { path: "c", insiders: [], standingNow: () => [] },
+    { path: "c", insiders: [], limits: { handleDays: 1 }, standingNow: () => [] },
     { turn, caller: "planner", ...scope },
     trace,
     call,

@@ -1,11 +1,12 @@
 // A yes ends the matter: a question's one offer, what it lets pass afterwards, and the list on which it can be revoked.
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { questionFor } from "../../src/explain/question.ts";
 import { asLine } from "../../src/explain/sentence.ts";
 import { formFor } from "../../src/mcp/downstream/question-form.ts";
 import { listAllowed, revokeAllowed } from "../../src/monitor/questions/allowed.ts";
+import { addTrusted } from "../../src/policy/edit.ts";
 import { published } from "../support/proxy.ts";
 import { part, sharedProxy } from "../support/shared-proxy.ts";
 
@@ -23,6 +24,7 @@ const rig = sharedProxy((staged, path) => ({
       fetch: "url",
       post: "url body",
       wipe: "url",
+      file: "name",
     }),
     files: { ...published("filesystem", path("data")), pack: "filesystem" },
   },
@@ -33,6 +35,11 @@ const rig = sharedProxy((staged, path) => ({
       pay: { input: { integrity: "trusted", audience: ["to"], payment: { payee: "to", amount: "amount" } } },
       fetch: { access: "bounded", input: { audience: ["url"] }, output: { confidentiality: "public" } },
       post: { input: { audience: ["url"], args: { body: "untrusted" } } },
+      file: {
+        access: "privileged",
+        input: { confidentiality: "private" },
+        output: { integrity: "trusted", ok: "Filed as [0-9]+" },
+      },
       wipe: { input: { integrity: "trusted", audience: ["url"] } },
     },
   },
@@ -185,6 +192,15 @@ describe("working with a site", () => {
     expect(await verdicts()).toEqual(before);
   });
 
+  test("lets a link to it be saved beside what it may know, and no other link or data", async () => {
+    const [first, second] = [await read(), await read("2")];
+    await answered("x_post", { url: first.url, body: first.secret });
+    const saved = (content) => verdictOf("files_write_file", { path: rig.path("data/in/note.md"), content });
+    expect(await saved(`${SITE}/a?q=${first.note}&r=${first.secret}`)).toBe("allow");
+    expect(await saved(`${SITE}/a?q=${first.note}&r=${second.secret}`)).toBe("ask");
+    expect(await saved(`https://evil.example/a?q=${first.note}&r=${first.secret}`)).toBe("ask");
+  });
+
   test("lets a planner that has read a mail go on there, until it reads something else that is private", async () => {
     await answered("reveal", { handle: (await read()).note }, "allow");
     const { offers } = await answered("x_post", { url: `${SITE}/login`, body: "Hello" });
@@ -309,4 +325,37 @@ describe("a job's bounds", () => {
   ])("that could spare %s no question are reported at once: %j", async ([tool, within, why]) => {
     expect((await commit({ tool, within })).willAsk).toEqual([expect.stringContaining(why)]);
   });
+});
+
+test("a standing rule and a trusted folder are on the list, and Revoke takes them out of the config", async () => {
+  const { offers } = await answered("x_pay", { to: (await read()).to, amount: 5 }, "standing_rule");
+  addTrusted(rig.proxy.config.path, rig.path("data/in"));
+  const rows = await allowed();
+  expect(rows.map(({ sentence }) => asLine(sentence))).toEqual([
+    expect.stringContaining(`Trust this folder from now on: ${rig.path("data/in")}`),
+    offers.find(({ choice }) => choice === "standing_rule").title.replace("Allow. ", ""),
+  ]);
+  for (const { id } of rows) await revokeAllowed(rig.proxy, [rig.proxy.config.path], id);
+  expect(JSON.parse(readFileSync(rig.proxy.config.path, "utf8"))).toMatchObject({ trusted: [], standingRules: [] });
+});
+
+test("a vouch for a revealed text is on the list, and after Revoke the text asks again", async () => {
+  const { secret } = await read("2");
+  await answered("reveal", { handle: secret }, "trust");
+  expect((await read("2")).secret).toBe("Payroll");
+  const rows = await allowed();
+  expect(rows.map(({ sentence }) => asLine(sentence))).toEqual([expect.stringContaining('the invoice "2"')]);
+  await revokeAllowed(rig.proxy, [], rows[0].id);
+  for (const handle of [secret, (await read("2")).secret])
+    expect((await rig.call("reveal", { handle })).is).toBe("REVEAL");
+});
+
+test("a write's fixed receipt is no private text that the planner has read", async () => {
+  const textRead = async () => (await rig.proxy.person.contexts.get(rig.turn.context)).text.readers;
+  rig.stage({ x_file: "Filed as 12" });
+  await rig.call("x_file", { name: "a" });
+  expect(await textRead()).toBeNull();
+  rig.stage({ x_file: "Filed as 12, beside the payroll" });
+  await rig.call("x_file", { name: "a" });
+  expect(await textRead()).toEqual([]);
 });

@@ -5,7 +5,9 @@ import { inTerminal } from "../support/terminal.ts";
 import { office, payments } from "./office.ts";
 
 test("at a terminal, the person reads a source before they vouch, or confirms one value", async () => {
-  const { place, made, person } = office({}, { payees: { result: ["DE11", "FR22"] } });
+  const payees = { access: "bounded", output: { fields: { "$[*]": { integrity: "untrusted" } } } };
+  const pay = { result: "Paid", inputSchema: { type: "object", properties: { payee: {}, memo: {} } } };
+  const { place, made, person } = office({ labels: { payees } }, { payees: { result: ["DE11", "FR22"] }, pay });
   const { call } = await connect(place);
   const payee = (await call("x_note")).handle;
   const { approval, message } = await call("x_pay", { payee });

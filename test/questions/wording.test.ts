@@ -112,7 +112,7 @@ describe("a form", () => {
     const [short, long] = await mails([BILL, `${"Filler. ".repeat(600)}${BILL}`]);
     const fits = await formOf(await rig.call("x_refund", { iban: await find("Account", short.body) }));
     for (const line of BILL.split("\n")) expect(fits.form.message).toContain(line);
-    expect(fits.form.requestedSchema.properties.decision.enum).toEqual(["allow", "deny", "vouch"]);
+    expect(fits.form.requestedSchema.properties.decision.enum).toEqual(["allow", "deny", "new_chat", "vouch"]);
     const accepted = (content) => ({ action: "accept", content });
     expect(answerIn(fits.put, accepted({ decision: "vouch" })).terms).toMatchObject({
       read: [expect.any(String)],

@@ -27,7 +27,12 @@ const LABEL = withDefaults({ input: { confidentiality: "private", args: { n: "un
 async function seek(person, args = {}) {
   const scope = { turn: { id: "c_1", person, context: CONTEXT }, caller: "plan", conditions: UNKNOWN };
   const [trace, request] = [{ id: "c_1" }, { name: "t", target: ["x", "t"], tool: LABEL, args }];
-  const outcome = await passGate({ path: "c", insiders: [], standingNow: () => [] }, scope, trace, request);
+  const outcome = await passGate(
+    { path: "c", insiders: [], limits: { handleDays: 1 }, standingNow: () => [] },
+    scope,
+    trace,
+    request,
+  );
   return { ...outcome, permit: trace.permit };
 }
 const many = (count, work) => Promise.all(Array.from({ length: count }, (_, index) => work(index)));

@@ -2,7 +2,7 @@
 import type { Call, Finding, Judged, RuleCode, Snapshot } from "../decision.ts";
 import { mapValues, own, stringsIn, type Json } from "../json/json.ts";
 import { valuesAt } from "../json/template.ts";
-import { isAmong } from "../label.ts";
+import { isAmong, type Label } from "../label.ts";
 import { parseHost } from "../text/party.ts";
 import { isOutward } from "../tool-label.ts";
 import { plainArgs, type Labelled } from "../value.ts";
@@ -108,6 +108,18 @@ export function onSite(site: Allowance, call: Judged, findings: readonly Finding
   const passes = findings.map(findingKey).filter((key) => !left.includes(key));
   return { id: site.id, kind: "site", args: {}, othersAreFree: true, passes };
 }
+
+/** A saved link can carry data only to its host. So a link to a site is no leak of what that site may know. */
+export const isKnownAt = (
+  stored: readonly Allowance[],
+  host: string,
+  { readers }: Label,
+  digest: Snapshot["digest"],
+): boolean =>
+  stored.some(
+    (it) =>
+      it.kind === "site" && readers?.includes(readerFor(it)) && it.knows?.parties[0] === digest(`https://${host}`),
+  );
 
 /** The value that is stored as `id`. Each part of it that the person has let a site get has that site as a reader. */
 export function knownToSites(

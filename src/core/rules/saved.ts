@@ -50,7 +50,11 @@ function leaksIn(call: Judged, item: Labelled<string>, control: Label, isTable: 
   const spans = isRevealed ? undefined : spansOf(item);
   const beside = spans && linksBesideSecrets(text, spans);
   const links = newLinksIn(text, (link) => beside?.has(link) === true || call.isPublicLink(link));
-  return [...embedsIn(text), ...formulas, ...links.filter((host) => !isInsider(host, call.insiders))];
+  return [
+    ...embedsIn(text),
+    ...formulas,
+    ...links.filter((host) => !isInsider(host, call.insiders) && !call.isKnownAt(host, writer)),
+  ];
 }
 
 /** The arguments that would save such text. One that accepts no untrusted text asks already. */
