@@ -24,7 +24,8 @@ export async function faultRun({ place, start, made }, faults, store = {}) {
   const first = await started("worker");
   const { handle: note, text } = await first.call("x_note");
   expect(note, text + first.log()).toBeDefined();
-  const mail = (id) => ({ to: `${id}@out.example`, body: note });
+  // The untrusted `cc` makes each mail need its own answer, even to a recipient who has been allowed the note.
+  const mail = (id) => ({ to: `${id}@out.example`, cc: note, body: note });
   const sent = (id) => made("send").filter(({ to }) => to === mail(id).to).length;
   let [count, failures] = [0, 0];
 
