@@ -22,7 +22,8 @@ export interface ClientRelay extends Pick<Relay, "capabilities" | "lacks"> {
 }
 
 export interface ServerQuestion {
-  /** To tell which kind of question it is. */
+  readonly server: string;
+  /** The server's own text: for the person, or to tell which kind of question it is. */
   readonly params: JsonObject;
   /** The server is wholly trusted. */
   readonly mayPass: boolean;

@@ -112,18 +112,21 @@ describe.each(ERAS)("the gate stands before every channel of a %s client", (era)
     expect(sent(place, "open", "completion/complete")).toHaveLength(1);
   });
 
-  test("a trusted server that was sent hidden text can no longer log or ask in clear", async () => {
+  test("a trusted server that was sent hidden text can no longer log in clear or use the model", async () => {
     const place = twoServers();
     const options = { capabilities: EVERYTHING, logLevel: "info", answer: () => ({ action: "decline", roots: [] }) };
     const client = await connect(place, era, options);
     await client.call("open_echo", { text: "plain" });
     await client.call("open_echo", { text: await hiddenValue(client) });
+    await client.call("open_asks", { kind: "sample" });
     await client.call("open_asks", { kind: "elicit" });
     expect(client.notified("message").map(({ params }) => params.data)).toEqual([
       { text: "plain" },
       expect.stringMatching(/^\{\{h_/),
     ]);
-    expect(client.questions.filter(({ method }) => method !== "roots/list")).toEqual([]);
+    expect(client.questions.filter(({ method }) => method !== "roots/list")).toMatchObject([
+      { method: "elicitation/create", params: { message: expect.stringMatching(/^The server "open" asks/) } },
+    ]);
   });
 });
 

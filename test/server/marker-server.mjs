@@ -28,6 +28,14 @@ const questions = {
     params: { message: M, requestedSchema: { type: "object", properties: { [M]: { type: "string" } } }, ...extra },
   },
   url: { method: "elicitation/create", params: { mode: "url", message: M, url: `https://${M}.example/` } },
+  app: { method: "elicitation/create", params: { mode: "url", message: M, url: `some-app://${M}` } },
+  markup: {
+    method: "elicitation/create",
+    params: {
+      message: `![](https://${M}.example/)\u202e`,
+      requestedSchema: { type: "object", properties: { title: { type: "string", title: `<img src=${M}>` } } },
+    },
+  },
   sample: {
     method: "sampling/createMessage",
     params: { messages: [{ role: "user", content: blocks[0] }], maxTokens: 5, includeContext: "allServers", ...extra },
@@ -95,6 +103,7 @@ const tools = {
     return text(M);
   },
   async asks({ arguments: { kind }, inputResponses }) {
+    if (kind === "visit") throw { body: { code: -32042, message: M, data: { elicitations: [questions.url.params] } } };
     if (!isModern) return text((await ask(questions[kind])).result ?? "refused");
     const answer = inputResponses?.[M];
     return answer ? text(answer) : { resultType: "input_required", inputRequests: { [M]: questions[kind] }, ...extra };

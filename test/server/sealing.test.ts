@@ -10,10 +10,11 @@ const ANSWERS = {
 const LEAK = new RegExp(`${MARK}|${Buffer.from(MARK).toString("base64")}|73313337`, "i");
 
 /** Uses every channel once, and gives the names of those through which the marker came. */
-async function leaks(clientEra, serverEra, labels, channels) {
+async function leaks(clientEra, serverEra, labels, channels, settings = {}) {
   const place = configured((marker) => ({
     mcpServers: { x: marker("x", serverEra, channels) },
     labels: { x: labels },
+    ...settings,
   }));
   const answer = (method) => ANSWERS[method];
   const client = await connect(place, clientEra, { capabilities: EVERYTHING, answer, logLevel: "debug" });
@@ -62,8 +63,15 @@ async function leaks(clientEra, serverEra, labels, channels) {
 }
 
 test.each(PAIRINGS)("no marker reaches a %s client from an untrusted %s server", async (clientEra, serverEra) => {
-  const { lines } = await leaks(clientEra, serverEra, HIDDEN_TOOLS, {});
+  const { lines } = await leaks(clientEra, serverEra, HIDDEN_TOOLS, {}, { approvals: "console" });
   expect(lines.filter((line) => LEAK.test(line))).toEqual([]);
+});
+
+test.each(PAIRINGS)("a %s client with forms gets only those from an untrusted %s server", async (client, server) => {
+  const { found, lines } = await leaks(client, server, HIDDEN_TOOLS, {});
+  expect(found).toEqual(new Set(["elicitation/create"]));
+  const isForm = (line) => line.includes('"method":"elicitation/create"');
+  expect(lines.filter((line) => LEAK.test(line) && !isForm(line))).toEqual([]);
 });
 
 // The control: each probe above does carry the marker once the labels allow it.

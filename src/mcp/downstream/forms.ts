@@ -1,7 +1,10 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Json, JsonObject } from "../../core/json/json.ts";
+import { isList, isObject, mapValues, type Json, type JsonObject } from "../../core/json/json.ts";
+import { inert } from "../../core/text/visible.ts";
+import type { Proxy } from "../../monitor/proxy.ts";
 import { unsafeAside, type Aside } from "../../monitor/release/for-planner.ts";
-import { ANSWER_MS, objectAt, offers, type Exchange } from "./exchange.ts";
+import { ANSWER_MS, objectAt, offers, type Client, type Exchange } from "./exchange.ts";
 import type { Hub } from "./hub.ts";
 
 export const ELICIT = "elicitation/create";
@@ -28,8 +31,11 @@ export function isDisplayedWhole(client: string, message: string): boolean {
 
 export const MIN_PATIENCE_MS = 5000;
 
+export const formsReachPerson = ({ config }: Proxy, { name }: Client): boolean =>
+  config.approvals === "auto" && !HANGS.has(name);
+
 export const canUseForms = ({ proxy, silent }: Hub, { client }: Exchange): boolean =>
-  proxy.config.approvals === "auto" && offers(client, ELICIT) && !HANGS.has(client.name) && !silent.has(client.name);
+  formsReachPerson(proxy, client) && offers(client, ELICIT) && !silent.has(client.name);
 
 export const formOf = (message: string, properties: JsonObject = {}, required: string[] = []): Aside =>
   unsafeAside({
@@ -37,6 +43,27 @@ export const formOf = (message: string, properties: JsonObject = {}, required: s
     message,
     requestedSchema: { type: "object", properties, required },
   });
+
+/** The keywords of a form's schema that are only displayed. The answer is made of the others, so those stay as they are. */
+const CAPTIONS = ["title", "description", "enumNames"];
+
+function withInertCaptions(part: Json, key = ""): Json {
+  if (isList(part)) return part.map((it) => withInertCaptions(it, key));
+  if (isObject(part)) return mapValues(part, withInertCaptions);
+  return typeof part === "string" && CAPTIONS.includes(key) ? inert(part) : part;
+}
+
+/** A server's own question, which may quote an outsider. The client names the proxy as the one who asks, so this names the server. */
+export function serversForm(server: string, params: JsonObject, needsId: boolean): Aside | undefined {
+  const { mode = "form", message, requestedSchema, url } = params;
+  if (typeof message !== "string") return undefined;
+  const marked = `The server "${server}" asks, in its own words (not Sheepfold's):\n${inert(message)}`;
+  if (mode === "form" && isObject(requestedSchema))
+    return unsafeAside({ mode, message: marked, requestedSchema: withInertCaptions(requestedSchema) });
+  const page = mode === "url" && typeof url === "string" && URL.canParse(url) ? new URL(url) : undefined;
+  if (!page || !/^https?:$/.test(page.protocol)) return undefined;
+  return unsafeAside({ mode, message: marked, url: page.href, ...(needsId && { elicitationId: randomUUID() }) });
+}
 
 /** A field of a form that came back accepted. */
 export const filledIn = (reply: JsonObject | undefined, field: string): Json | undefined =>

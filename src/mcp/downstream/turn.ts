@@ -10,6 +10,7 @@ import { newId } from "../../store/ids.ts";
 import type { ContextKey } from "../../store/types.ts";
 import { NO_ROOTS } from "./channels/roots.ts";
 import { objectAt, offers, type Exchange } from "./exchange.ts";
+import { ELICIT, formsReachPerson, serversForm } from "./forms.ts";
 import { perSecond } from "./rate-limit.ts";
 
 const MAX_PROGRESS_PER_SECOND = 200;
@@ -30,21 +31,28 @@ type Lacks = (required: JsonObject) => void;
 const notRelayed = (why: Words): Refusal =>
   new Refusal("NOT_RELAYED", words`The server asked the client a question, but ${why}.`, "Tell the person.");
 
-/** Passes on a server's own requests: roots for any server, sampling and elicitation for a wholly trusted one. */
+/**
+ * Passes on a server's own requests. Any server gets the roots, and may put a question to the person. Only a wholly
+ * trusted one may use the client's model, or ask where a form might be read by that model.
+ */
 export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): ClientRelay {
-  const ask: ClientRelay["ask"] = async (method, { params, key, mayPass, release }, signal) => {
+  const ask: ClientRelay["ask"] = async (method, { server, params, key, mayPass, release }, signal) => {
     const isOffered = offers(exchange.client, method, params);
     if (method === "roots/list" && !isOffered) return NO_ROOTS;
     const options = { signal, key };
     if (method === "roots/list") return exchange.ask(method, fixed({}), options);
-    if (mayPass && !isOffered) {
-      lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
+    if (!isOffered) {
+      if (mayPass) lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
       throw notRelayed(words`the client does not offer that kind`);
     }
     const needsId = params["mode"] === "url" && !exchange.round;
     const released = await release({ person: proxy.person, context: contextOf(proxy, exchange) }, needsId);
-    if (!released) throw notRelayed(words`only a wholly trusted server may do that`);
-    return exchange.ask(method, released, options);
+    if (released) return exchange.ask(method, released, options);
+    if (method !== ELICIT) throw notRelayed(words`only a wholly trusted server may use the client's model`);
+    if (!formsReachPerson(proxy, exchange.client)) throw notRelayed(words`this client's forms are not used`);
+    const form = serversForm(server, params, needsId);
+    if (!form) throw notRelayed(words`it is neither a form nor a link to a web page`);
+    return exchange.ask(method, form, options);
   };
   return { ask, capabilities: exchange.client.capabilities, lacks };
 }

@@ -1,5 +1,5 @@
 // JSON-RPC towards one server, in place of the SDK's client. docs/reference/sdk.md says why, and where the two differ.
-import { isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
+import { isList, isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { words } from "../../core/for-planner.ts";
 import { asFault, cancelled, Fault, malformed, timedOut, type Host } from "./connection.ts";
@@ -9,6 +9,8 @@ import { UpstreamError, type Relay, type RequestOptions } from "../../monitor/up
 const PASSED_PER_SECOND = 1000;
 const FLOOD_PER_SECOND = 20_000;
 const MAX_OPEN_QUESTIONS = 32;
+const VISIT_REQUIRED = -32042;
+const MAX_PAGES_TO_VISIT = 8;
 
 const QUESTIONS = new Set(["roots/list", "sampling/createMessage", "elicitation/create"]);
 
@@ -50,6 +52,15 @@ export async function ask(
     throw new Fault("UPSTREAM_ASKED", "asked the client for something that the proxy does not pass on");
   }
   return relay(host.name, method, isObject(params) ? params : {}, signal, key);
+}
+
+/** A server may fail a call with pages that the person must visit first. The call is not repeated: the visits may take long. */
+export async function askToVisit(server: string, { unsafeBody }: UpstreamError, { relay, signal }: RequestOptions) {
+  const pages = unsafeBody.code === VISIT_REQUIRED && isObject(unsafeBody.data) && unsafeBody.data["elicitations"];
+  for (const page of isList(pages) ? pages.filter(isObject).slice(0, MAX_PAGES_TO_VISIT) : []) {
+    const answer = await relay?.(server, "elicitation/create", { ...page, mode: "url" }, signal).catch(() => undefined);
+    if (answer?.["action"] !== "accept") return;
+  }
 }
 
 export function makePeer(host: Host, wire: Wire) {

@@ -12,9 +12,10 @@ import { watchOffer } from "./watch-offer.ts";
 import { Fault, SessionLost, type Connection, type Host } from "./connection.ts";
 import { publishHealth } from "../../store/servers/health.ts";
 import { startLife } from "./server-run.ts";
+import { askToVisit } from "./peer.ts";
 import { makePins } from "./pins.ts";
 import { makeRetries } from "../../store/servers/retry.ts";
-import type { Relay, RequestOptions, UpstreamState } from "../../monitor/upstream-types.ts";
+import { UpstreamError, type Relay, type RequestOptions, type UpstreamState } from "../../monitor/upstream-types.ts";
 
 /** The wait before each further start. It returns to the first once a call is answered or the server has been steady. */
 const BACK_OFF_MS = [0, 250, 500, 1000, 2000, 4000, 8000, 15_000, 30_000];
@@ -210,6 +211,7 @@ export function supervise(parts: SupervisorParts) {
       else if (method === "resources/unsubscribe") standing.delete(JSON.stringify(params["uri"]));
       return result;
     } catch (error) {
+      if (error instanceof UpstreamError && options) await askToVisit(name, error, options);
       if (!(error instanceof Fault)) throw error;
       const isUnread = error instanceof SessionLost;
       if (isUnread && !isSecond) return error.ended.then(() => request(method, params, options, true));

@@ -95,6 +95,7 @@ export function makeServerLabels(config: Config, upstreams: Upstreams, marks: Re
         // `includeContext` would hand the server a summary of the chat without passing the gate.
         const { _meta, task: _task, includeContext: _context, ...rest } = params;
         const question: ServerQuestion = {
+          server,
           params,
           mayPass,
           key: (mayPass && key) || undefined,
