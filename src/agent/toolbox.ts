@@ -9,6 +9,7 @@ import type { Toolbox } from "./loop.ts";
 import type { FilePart, ToolCall } from "./model.ts";
 import type { Reader } from "./reader.ts";
 import type { Report } from "./report.ts";
+import { descriptionOf } from "../monitor/served-tools.ts";
 
 const isBounded = (tool: ServedTool): boolean => tool.label.access === "bounded";
 
@@ -67,11 +68,11 @@ export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox
   }
 
   return {
-    offered: tools.map(({ name, definition }) => ({
+    offered: tools.map((tool) => ({
       type: "function",
-      name,
-      description: definition.description,
-      inputSchema: definition.inputSchema,
+      name: tool.name,
+      description: descriptionOf(tool),
+      inputSchema: tool.definition.inputSchema,
       // OpenAI's default would make every optional argument required.
       strict: false,
     })),

@@ -42,7 +42,7 @@ export const run: Command = async (argv) => {
     print(`Deleted the tokens for ${name}. A running proxy keeps its access token until that expires.`);
     return 0;
   }
-  await logIn(file, url, server, async (page) => {
+  const { notAsked, endsInSeconds } = await logIn(file, url, server, async (page) => {
     print(`Log in at ${page.href}`);
     if (values["no-open"] || !canOpenBrowser()) return;
     await openBrowser(page.href).catch((error: Error) => print(`Could not start a browser: ${error.message}`));
@@ -51,5 +51,10 @@ export const run: Command = async (argv) => {
     throw new Problem("LOGIN_FAILED", `The login to ${name} failed: ${error.message}${cause}`, "Nothing was changed.");
   });
   print(`Logged in to ${name}.`);
+  if (notAsked.length > 0) print(`The server also asked for ${notAsked.join(" ")}, which "oauth.scope" leaves out.`);
+  if (endsInSeconds !== undefined) {
+    const cure = `If it has a scope for offline access, add that to the server's "oauth.scope".`;
+    print(`The issuer gave no refresh token, so this login ends in ${Math.ceil(endsInSeconds / 60)} minutes. ${cure}`);
+  }
   return 0;
 };

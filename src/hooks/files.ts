@@ -10,6 +10,7 @@ import { marksNear } from "../monitor/marks/current.ts";
 import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
+import { quoted } from "../core/text/shell-word.ts";
 
 /** A label and, where it is untrusted, the cause in words for the person. */
 export interface Reading {
@@ -74,7 +75,7 @@ function savedIn(marks: readonly MarkNow[], path: string): string {
   const names = partsOf(namesOf(marks, marks, TRUSTED)).map(({ value, labels }) =>
     isUntrusted(labels.label) ? "a file that an outsider may have named" : asText(value),
   );
-  const cure = `sheepfold review ${JSON.stringify(marks.every((it) => isWithin(it.resource, resourceOf(path))) ? path : "/")}`;
+  const cure = `sheepfold review ${quoted(marks.every((it) => isWithin(it.resource, resourceOf(path))) ? path : "/")}`;
   return `untrusted text that was saved in ${[...new Set(names)].join(", ")} (to read and endorse it: \`${cure}\`)`;
 }
 

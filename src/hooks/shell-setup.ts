@@ -5,11 +5,9 @@ import { dirname, join } from "node:path";
 import { PARENT_VARIABLE } from "../policy/parent-chats.ts";
 import { idOf } from "../store/contexts.ts";
 import type { ContextKey } from "../store/types.ts";
+import { quoted } from "../core/text/shell-word.ts";
 
 export const FAILED = /\[exit status \d+\]\s*$/;
-
-export const quoted = (word: string): string =>
-  /^[\w/.@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 export const hooksFolder = (home: string): string => join(home, "hooks");
 

@@ -1,5 +1,7 @@
 import { findLabel, withDefaults } from "../policy/labels.ts";
 import type { Config } from "../policy/schema.ts";
+import { isListed, portable } from "../policy/server-schema.ts";
+import { visible } from "../core/text/visible.ts";
 import { Refusal } from "../core/refusal.ts";
 import { words } from "../core/for-planner.ts";
 import { fromSetup } from "../core/known-words.ts";
@@ -22,7 +24,14 @@ const OWN_NAMES = [
   "commit_plan",
 ];
 
-const portable = (name: string): string => name.replace(/[^\w-]/gu, "_");
+const lettersOf = (name: string): string => name.replace(/[^\p{L}\p{N}]/gu, "");
+
+/** The pinned description. Where the served name has lost some of its letters, it starts with the whole name. */
+export function descriptionOf({ name, server, definition }: ServedTool): string | undefined {
+  const isWhole = [definition.name, server + definition.name].map(lettersOf).includes(lettersOf(name));
+  if (isWhole && !/_{3}/.test(name)) return definition.description;
+  return `The tool "${visible(definition.name)}" of the server "${server}". ${definition.description ?? ""}`.trim();
+}
 
 interface Candidate {
   readonly server: string;
@@ -31,9 +40,10 @@ interface Candidate {
 }
 
 function offersOf(config: Config, { name: server, tools }: UpstreamState): Candidate[] {
-  const { tools: only, excludeTools, prefix = true } = config.mcpServers[server] ?? {};
+  const settings = config.mcpServers[server];
+  const prefix = settings?.prefix ?? true;
   return tools
-    .filter(({ name }) => (only?.includes(name) ?? true) && !excludeTools?.includes(name))
+    .filter(({ name }) => isListed(settings ?? {}, name))
     .map((definition) => ({ server, definition, wanted: prefix ? `${server}_${definition.name}` : definition.name }));
 }
 

@@ -29,6 +29,7 @@ export const serverSchema = z
         clientId: z.string(),
         clientSecret: z.string(),
         scope: z.string(),
+        callbackHost: z.enum(["127.0.0.1", "localhost"]),
         callbackPort: z.int().min(1).max(65_535),
       })
       .partial()
@@ -50,6 +51,14 @@ export const serverSchema = z
   });
 
 export type ServerConfig = z.infer<typeof serverSchema>;
+
+/** A name as clients and models' providers take it. */
+export const portable = (name: string): string => name.replace(/[^\w-]/gu, "_");
+
+/** Whether the config serves a tool. `init` copies a client's deny rules, which spell `a.b` as `a_b`. */
+export function isListed({ tools, excludeTools }: Pick<ServerConfig, "tools" | "excludeTools">, name: string): boolean {
+  return (tools?.includes(name) ?? true) && !excludeTools?.some((it) => it === name || it === portable(name));
+}
 
 export const upstreamLimits = {
   startSeconds: z.number().positive().max(86_400).default(10),

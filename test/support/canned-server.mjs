@@ -9,10 +9,11 @@ const tools = JSON.parse(readFileSync(toolsFile, "utf8"));
 const server = new Server({ name: "canned", version: process.env.VERSION ?? "1" }, { capabilities: { tools: {} } });
 
 server.setRequestHandler(ListToolsRequestSchema, () => ({
-  tools: Object.entries(tools).map(([name, { inputSchema = { type: "object" }, outputSchema }]) => ({
+  tools: Object.entries(tools).map(([name, { inputSchema = { type: "object" }, outputSchema, _meta }]) => ({
     name,
     inputSchema,
     outputSchema,
+    _meta,
   })),
 }));
 server.setRequestHandler(CallToolRequestSchema, ({ params: { name, arguments: args } }) => {

@@ -8,17 +8,18 @@ const send = (response, status, body) =>
 
 /**
  * An MCP server and its authorisation server, on two loopback ports. A refresh token is good once, and using it twice
- * revokes every token, as providers that rotate them do.
+ * revokes every token, as providers that rotate them do. `callsNeed` is a scope that only `tools/call` needs. With
+ * `isOpen`, only a call needs a token, and only its refusal says where the metadata is.
  */
-export async function protectedServer({ registers = true, metadata = {} } = {}) {
-  const [access, refresh, codes] = [new Set(), new Set(), new Map()];
+export async function protectedServer({ registers = true, metadata = {}, refreshes = true, callsNeed, isOpen } = {}) {
+  const [access, refresh, codes] = [new Map(), new Set(), new Map()];
   const state = { grants: [], asked: [], isDenying: false, isDown: false };
 
-  function issue(response) {
+  function issue(response, scope = state.asked.at(-1).scope ?? "") {
     const [access_token, refresh_token] = [`TOKEN-${randomUUID()}`, `TOKEN-${randomUUID()}`];
-    access.add(access_token);
+    access.set(access_token, scope.split(" "));
     refresh.add(refresh_token);
-    send(response, 200, { access_token, refresh_token, token_type: "Bearer", expires_in: 3600 });
+    send(response, 200, { access_token, ...(refreshes && { refresh_token }), token_type: "Bearer", expires_in: 3600 });
   }
 
   const routes = {
@@ -64,13 +65,20 @@ export async function protectedServer({ registers = true, metadata = {} } = {}) 
   });
 
   const serve = withSessions();
-  const mcp = await listen((request, response) => {
-    const described = "/.well-known/oauth-protected-resource/mcp";
+  const mcp = await listen(async (request, response) => {
+    const described = isOpen ? "/metadata/of-a-call" : "/.well-known/oauth-protected-resource/mcp";
     if (request.url === described)
       return send(response, 200, { resource: mcp.url, authorization_servers: [authority.origin] });
-    if (access.has(request.headers.authorization?.slice("Bearer ".length))) return serve(request, response);
-    const challenge = `Bearer resource_metadata="${mcp.origin}${described}", scope="notes"`;
-    response.writeHead(401, { "www-authenticate": challenge }).end("SECRET");
+    if (request.url !== "/mcp") return send(response, 404, {});
+    const body = request.method === "POST" ? JSON.parse(await text(request)) : undefined;
+    const isCall = body?.method === "tools/call";
+    const scopes = access.get(request.headers.authorization?.slice("Bearer ".length));
+    const refuse = (status, challenge) => response.writeHead(status, { "www-authenticate": challenge }).end("SECRET");
+    if (!scopes && (isCall || !isOpen))
+      return refuse(401, `Bearer resource_metadata="${mcp.origin}${described}", scope="notes"`);
+    if (isCall && callsNeed && !scopes.includes(callsNeed))
+      return refuse(403, `Bearer error="insufficient_scope", scope="${callsNeed}"`);
+    return serve(request, response, body);
   });
 
   return Object.assign(state, {

@@ -38,14 +38,14 @@ export function oldServer(seen = []) {
 
 /** Streamable HTTP with sessions, on version 1 of the SDK. */
 export function withSessions(sessions = new Map(), seen = []) {
-  return async (request, response) => {
+  return async (request, response, body?) => {
     const id = request.headers["mcp-session-id"];
     if (id && !sessions.has(id)) return response.writeHead(404).end("SECRET");
-    if (id) return sessions.get(id).handleRequest(request, response);
+    if (id) return sessions.get(id).handleRequest(request, response, body);
     const onsessioninitialized = (made) => sessions.set(made, transport);
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID, onsessioninitialized });
     await oldServer(seen).connect(transport);
-    await transport.handleRequest(request, response);
+    await transport.handleRequest(request, response, body);
   };
 }
 

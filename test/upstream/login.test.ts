@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { withRefreshAsked } from "../../src/mcp/upstream/issuers.ts";
 import { connect, scratch } from "../support/proxy.ts";
 import { piped, PROGRAM } from "../support/terminal.ts";
 import { protectedServer } from "./authority.ts";
@@ -111,6 +112,53 @@ test("a client id from the config is used, and a login that is denied keeps the 
   server.isDenying = true;
   expect(await logIn()).toEqual({ status: 1, output: expect.stringContaining("access_denied") });
   expect(readFileSync(files()[0], "utf8")).toBe(stored);
+});
+
+test("a scope that only a call's 403 names is asked for beside the others, and is kept by later logins", async () => {
+  const { place, server, logIn } = await tracker({}, { callsNeed: "write" });
+  await logIn();
+  const proxy = await connect(place);
+  expect(await hello(proxy)).toContain(`sheepfold login tracker --config ${place.config}`);
+  await logIn();
+  await eventually(async () => expect(await hello(proxy)).toBe('"hello"'));
+  await logIn();
+  expect(server.asked.map(({ scope }) => scope)).toEqual(["notes", "notes write", "notes write"]);
+});
+
+test("a server cannot widen a scope that the config sets", async () => {
+  const { place, server, logIn } = await tracker({ oauth: { scope: "notes" } }, { callsNeed: "write" });
+  await logIn();
+  await hello(await connect(place));
+  expect((await logIn()).output).toContain('also asked for write, which "oauth.scope" leaves out');
+  expect(server.asked.map(({ scope }) => scope)).toEqual(["notes", "notes"]);
+});
+
+test("metadata that only a call's 401 names is used, at every later login too", async () => {
+  const { place, server, logIn } = await tracker({}, { isOpen: true });
+  const proxy = await connect(place);
+  expect(await hello(proxy)).toContain("sheepfold login tracker");
+  expect([(await logIn()).status, (await logIn()).status]).toEqual([0, 0]);
+  expect(server.asked.map(({ scope }) => scope)).toEqual(["notes", "notes"]);
+  await eventually(async () => expect(await hello(proxy)).toBe('"hello"'));
+});
+
+test("the callback can be on localhost, and a login that will not last says so", async () => {
+  const settings = { refreshes: false, metadata: { scopes_supported: ["notes", "refresh_token"] } };
+  const { server, logIn } = await tracker({ oauth: { callbackHost: "localhost" } }, settings);
+  expect(await logIn()).toEqual({ status: 0, output: expect.stringContaining("this login ends in 60 minutes") });
+  const redirect_uri = expect.stringMatching(/^http:\/\/localhost:\d+\/callback$/);
+  expect(server.asked).toMatchObject([{ redirect_uri, scope: "notes refresh_token" }]);
+});
+
+test.each([
+  ["https://accounts.google.com/o?scope=a", [], "scope=a&access_type=offline&prompt=consent"],
+  ["https://accounts.zoho.eu/o?scope=a", [], "scope=a&access_type=offline&prompt=consent"],
+  ["https://www.dropbox.com/o", [], "token_access_type=offline"],
+  ["https://www.reddit.com/o", [], "duration=permanent"],
+  ["https://issuer.example/o?scope=a+offline_access", ["refresh_token", "offline_access"], "scope=a+offline_access"],
+  ["https://issuer.example/o", ["refresh_token"], ""],
+])("%s is asked for a refresh token in its own way", (page, supported, query) => {
+  expect(withRefreshAsked(new URL(page), supported).searchParams.toString()).toBe(query);
 });
 
 test("a login page that is not a web page is not opened", async () => {

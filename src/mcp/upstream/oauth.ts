@@ -2,6 +2,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import {
   auth,
+  extractWWWAuthenticateParams,
   type FetchLike,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
@@ -14,11 +15,23 @@ import { networkFetch } from "../../network/fetch.ts";
 import { digest } from "../../store/servers/pins.ts";
 
 const AUTH_REQUEST_MS = 20_000;
+const MAX_SCOPES = 200;
 /** A lock whose holder has been silent this long is taken over. Others wait for up to a minute. */
 const LOCK = { realpath: false, stale: 10_000, retries: { retries: 600, minTimeout: 100, maxTimeout: 100 } };
 
+/** What a server's refusal says about logging in. */
+export interface Challenge {
+  readonly metadataUrl?: string | undefined;
+  readonly scopes: readonly string[];
+}
+
 export interface Credentials {
-  redirectUrl: string;
+  /** Absent until the first login. */
+  redirectUrl?: string;
+  /** From refused requests. Some servers challenge only a call, which `login` must not make. */
+  challenge?: Challenge;
+  /** What the last login asked for, which the next one must not lose. */
+  scopes?: readonly string[];
   client?: StoredOAuthClientInformation;
   tokens?: StoredOAuthTokens;
   discovery?: OAuthDiscoveryState;
@@ -31,7 +44,26 @@ export const hasOwnKey = ({ headers }: ServerConfig): boolean =>
 export const credentialsFile = (owner: { home: string; person?: string | undefined }, url: URL): string =>
   join(owner.home, "oauth", `${digest([owner.person ?? "local", url.href])}.json`);
 
-const load = async (file: string) => parseJson(await readFile(file, "utf8").catch(() => "")) as Credentials | undefined;
+export const load = async (file: string) =>
+  parseJson(await readFile(file, "utf8").catch(() => "")) as Credentials | undefined;
+
+/** Only what RFC 6749 allows in a scope, so that each can be printed. */
+export const scopesIn = (scope = ""): string[] => scope.split(" ").filter((it) => /^[!#-[\]-~]{1,256}$/.test(it));
+
+export function challengeIn(response: Response): Challenge {
+  const { resourceMetadataUrl, scope } = extractWWWAuthenticateParams(response);
+  return { metadataUrl: resourceMetadataUrl?.href, scopes: scopesIn(scope) };
+}
+
+async function noteChallenge(file: string, { metadataUrl, scopes }: Challenge): Promise<void> {
+  const joined = ({ challenge }: Credentials = {}): Challenge => ({
+    metadataUrl: metadataUrl ?? challenge?.metadataUrl,
+    scopes: [...new Set([...(challenge?.scopes ?? []), ...scopes])].slice(0, MAX_SCOPES),
+  });
+  const held = await load(file);
+  if (JSON.stringify(joined(held)) === JSON.stringify(held?.challenge ?? { scopes: [] })) return;
+  await updateCredentials(file, async (old) => ({ ...old, challenge: joined(old) }));
+}
 
 /** Runs `change` while no other process may, and saves what it returns. */
 export async function updateCredentials(file: string, change: (old?: Credentials) => Promise<Credentials | undefined>) {
@@ -62,7 +94,7 @@ export function providerFor(held: Credentials, { oauth }: ServerConfig): OAuthCl
     redirectUrl: held.redirectUrl,
     clientMetadata: {
       client_name: "Sheepfold",
-      redirect_uris: [held.redirectUrl],
+      redirect_uris: held.redirectUrl === undefined ? [] : [held.redirectUrl],
       grant_types: ["authorization_code", "refresh_token"],
       response_types: ["code"],
       token_endpoint_auth_method: oauth?.clientSecret === undefined ? "none" : undefined,
@@ -79,6 +111,8 @@ export function providerFor(held: Credentials, { oauth }: ServerConfig): OAuthCl
     redirectToAuthorization: () => {},
   };
 }
+
+const isRefusal = ({ status }: Response): boolean => status === 401 || status === 403;
 
 /** Sends the stored token, and renews it when the server turns it down. It never starts a login. */
 export function authorisedFetch(file: string, serverUrl: URL, server: ServerConfig): FetchLike {
@@ -108,16 +142,24 @@ export function authorisedFetch(file: string, serverUrl: URL, server: ServerConf
     return networkFetch(url, { ...init, headers });
   }
 
-  return async (url, init) => {
+  const sendWithToken: FetchLike = async (url, init) => {
     const current = token;
     const used = await current;
     const response = await send(url, init, used);
-    if (response.status !== 401) return response;
-    if (token === current) token = renew(used).catch(() => used);
-    const fresh = await token;
+    if (!isRefusal(response)) return response;
+    if (response.status === 401 && token === current) token = renew(used).catch(() => used);
+    // A refresh cannot add a scope, but the person may have logged in again since.
+    const fresh = response.status === 401 ? await token : (await load(file))?.tokens?.access_token;
     if (fresh === undefined || fresh === used) return response;
+    if (token === current) token = Promise.resolve(fresh);
     // Not a replay: a request that was refused for its token has not run.
     await response.body?.cancel();
     return send(url, init, fresh);
+  };
+
+  return async (url, init) => {
+    const response = await sendWithToken(url, init);
+    if (isRefusal(response)) await noteChallenge(file, challengeIn(response)).catch(() => {});
+    return response;
   };
 }

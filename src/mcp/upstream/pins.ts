@@ -1,4 +1,4 @@
-import type { ServerConfig } from "../../policy/server-schema.ts";
+import { isListed, type ServerConfig } from "../../policy/server-schema.ts";
 import { canonical, own, withoutLongs } from "../../core/json/json.ts";
 import type { Records } from "../../store/backend.ts";
 import { pinKey, type Item, type Items, type PinRecord } from "../../store/servers/pins.ts";
@@ -26,8 +26,7 @@ const same = (a: unknown, b: unknown): boolean =>
 
 /** One server's pins. A tool that the config leaves out is pinned too, but its changes are not worth the person's time. */
 export function makePins(records: Records, config: string, server: string, settings: ServerConfig) {
-  const isListed = ({ name }: { name: string }) =>
-    (settings.tools?.includes(name) ?? true) && !settings.excludeTools?.includes(name);
+  const isServed = ({ name }: { name: string }) => isListed(settings, name);
   const key = pinKey(config, server);
 
   const differing = (items: Items, pinned: Items): Items =>
@@ -35,7 +34,7 @@ export function makePins(records: Records, config: string, server: string, setti
 
   function wanted(items: Items, { leftOut = [] }: Catalogue): Items {
     const unfit = new Set(leftOut.map(({ name }) => name));
-    const isWanted = (item: Item) => typeof item === "string" || (isListed(item) && !unfit.has(item.name));
+    const isWanted = (item: Item) => typeof item === "string" || (isServed(item) && !unfit.has(item.name));
     return Object.fromEntries(Object.entries(items).filter(([, item]) => isWanted(item)));
   }
 
@@ -47,7 +46,7 @@ export function makePins(records: Records, config: string, server: string, setti
     const known = [...offer.tools, ...Object.values(pinned).filter((item) => typeof item !== "string")];
     return {
       tools: tools.map(repaired),
-      leftOut: offer.leftOut?.filter(isListed),
+      leftOut: offer.leftOut?.filter(isServed),
       unserved: known.filter(({ name }) => !served.has(name)),
       instructions: own(differences, "instructions") ? undefined : offer.instructions,
       withheld: Object.keys(differences).length,

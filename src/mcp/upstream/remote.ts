@@ -7,6 +7,8 @@ import {
   type JSONRPCMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
+import { loginCommand } from "../../policy/commands.ts";
+import type { Config } from "../../policy/schema.ts";
 import type { ServerConfig } from "../../policy/server-schema.ts";
 import { isObject, type JsonObject } from "../../core/json/json.ts";
 import { words } from "../../core/for-planner.ts";
@@ -53,10 +55,10 @@ export async function connectRemote(
   host: Host,
   url: URL,
   server: ServerConfig,
-  owner: { home: string; person?: string | undefined },
+  owner: { config: Config; home: string; person?: string | undefined },
 ): Promise<Connection> {
   const hasKey = hasOwnKey(server);
-  const advice = hasKey ? 'check its "headers"' : `run \`sheepfold login ${host.name}\``;
+  const advice = hasKey ? 'check its "headers"' : `run ${loginCommand(owner.config, host.name, owner.person)}`;
   const send = hasKey ? networkFetch : authorisedFetch(credentialsFile(owner, url), url, server);
   const settings = (isSse: boolean) => ({
     requestInit: { headers: server.headers },

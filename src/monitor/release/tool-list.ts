@@ -1,6 +1,7 @@
 import { describedWithoutModel } from "../../explain/without-model.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { widen } from "./widen.ts";
+import { descriptionOf } from "../served-tools.ts";
 import type { ServedTool } from "../types.ts";
 import type { ToolDefinition } from "../upstream-types.ts";
 import type { ForPlanner } from "./for-planner.ts";
@@ -8,17 +9,18 @@ import { seal } from "./seal.ts";
 
 /** Without `outputSchema`, since any result may be hidden, and without `_meta`, which could name a server's own page. */
 function offered(tool: ServedTool, shape: string | undefined): ToolDefinition {
-  const { title, description, annotations, inputSchema } = tool.definition;
+  const { title, annotations, inputSchema } = tool.definition;
+  const description = descriptionOf(tool);
   const text = shape === undefined ? description : `${description ?? ""}\nResult: ${shape}`.trim();
   return { name: tool.name, title, description: text, annotations, inputSchema: widen(inputSchema) };
 }
 
-/** Servers' tools as they were pinned, then the proxy's own. */
+/** The proxy's own tools come first, since some clients cut the list. Then servers' tools, as they were pinned. */
 export const toolList = (
   served: readonly ServedTool[],
   shapeOf: (tool: ServedTool) => string | undefined,
   own: readonly ToolDefinition[],
-): ForPlanner<ToolDefinition>[] => [...served.map((tool) => offered(tool, shapeOf(tool))), ...own].map(seal);
+): ForPlanner<ToolDefinition>[] => [...own, ...served.map((tool) => offered(tool, shapeOf(tool)))].map(seal);
 
 /** The list for a client whose queries no model would answer. No server's tool has the name of one of the proxy's own. */
 export const withoutModel = (list: readonly ForPlanner<ToolDefinition>[]) =>
@@ -43,7 +45,8 @@ export const withPlaceOfAnswers = (list: readonly ForPlanner<ToolDefinition>[], 
 export function withFrame(list: readonly ForPlanner<ToolDefinition>[], resourceUri: string, frameTool: ToolDefinition) {
   const framed = (tool: ToolDefinition) => ({ ...tool, _meta: { ...tool._meta, ui: { resourceUri } } });
   if (!list.some(({ name }) => name === "show")) return list;
-  return [...list.map((tool) => (FRAMED_TOOLS.includes(tool.name) ? framed(tool) : tool)), frameTool].map(seal);
+  const withFrameTool = (tool: ToolDefinition) => (tool.name === "show" ? [framed(tool), frameTool] : framed(tool));
+  return list.flatMap((tool) => (FRAMED_TOOLS.includes(tool.name) ? withFrameTool(tool) : tool)).map(seal);
 }
 
 export const toolsResult = (tools: readonly ForPlanner<ToolDefinition>[]) => seal({ tools } as object as JsonObject);

@@ -9,7 +9,8 @@ import { realPath } from "../../policy/paths.ts";
 import { isTrustedSource } from "../../policy/trusted-sources.ts";
 import { serverIn } from "../../policy/trusted.ts";
 import { foldersIn } from "../init/given-folders.ts";
-import { commandFor, listed, note, ok, warn, type Check } from "./report.ts";
+import { commandFor } from "../../policy/commands.ts";
+import { listed, note, ok, warn, type Check } from "./report.ts";
 
 /** Every label that a part of a tool's result may have. */
 const outputsOf = ({ label, written }: ServedTool) => [

@@ -1,7 +1,6 @@
 import { Problem } from "../../core/problem.ts";
 import { visible } from "../../core/text/visible.ts";
-import { quoted } from "../../hooks/shell-setup.ts";
-import { configPath } from "../../policy/load.ts";
+import { asLastWord, commandFor } from "../../policy/commands.ts";
 import type { Config } from "../../policy/schema.ts";
 
 /** INVARIANT: no secret and no server's own text, except at a terminal. A model with a shell may be the one that runs `doctor`. */
@@ -30,14 +29,8 @@ export function failureOf(error: unknown): Check[] {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A command for a config, which runs as it is printed. */
-export function commandFor({ file }: Pick<Config, "file">, ...words: string[]): string {
-  const all = [...words, ...(file === undefined || file === configPath() ? [] : ["--config", file])];
-  return `\`sheepfold ${all.map((word) => (/^server:[\w.-]+$/.test(word) ? word : quoted(word))).join(" ")}\``;
-}
-
-export const suggestCommand = (server: string, config: Config): string =>
-  commandFor(config, "labels", "suggest", server);
+export const suggestCommand = (server: string, config: Pick<Config, "file">): string =>
+  commandFor(config, "labels", "suggest", ...asLastWord(server));
 
 const MAX_NAMES = 8;
 

@@ -5,8 +5,12 @@ import { own } from "../../core/json/json.ts";
 import { visible } from "../../core/text/visible.ts";
 import type { ServedTool } from "../../monitor/types.ts";
 import type { UpstreamState } from "../../monitor/upstream-types.ts";
+import { valueAt } from "../formats/format.ts";
 import { checkVersion } from "../packs/version.ts";
 import { counted, fail, listed, note, ok, suggestCommand, warn, type Check } from "./report.ts";
+
+/** Where a tool's `_meta` names the page that draws its result: in MCP Apps, its first draft, and OpenAI's Apps SDK. */
+const APP_KEYS = [["ui", "resourceUri"], ["ui/resourceUri"], ["openai/outputTemplate"]];
 
 /** A variable that the client's entry supplies is missing only from this shell. */
 function checkUnset(subject: string, names: readonly string[], fromClient: readonly string[]): Check {
@@ -37,6 +41,15 @@ function checkLabels(server: string, tools: readonly ServedTool[], config: Confi
   return checks;
 }
 
+function checkApps(server: string, tools: readonly ServedTool[]): Check[] {
+  const hasPage = ({ definition }: ServedTool) =>
+    APP_KEYS.some((path) => valueAt(definition._meta, path) !== undefined);
+  const names = tools.filter(hasPage).map(({ name }) => name);
+  if (names.length === 0) return [];
+  const why = "Such a page could hand hidden text to the model. The tools work without it.";
+  return [note(`${server} has its own MCP App, for ${listed(names)}, which is not shown. ${why}`)];
+}
+
 export function checkServers(
   config: Config,
   states: readonly UpstreamState[],
@@ -61,6 +74,7 @@ export function checkServers(
       ...(state.leftOut ?? []).map((it) =>
         warn(`${name}'s tool ${visible(JSON.stringify(it.name.slice(0, 80)))} is left out: ${it.why}`),
       ),
+      ...checkApps(name, tools),
       ...checkVersion(config, state),
       ...checkLabels(name, tools, config),
     ];
