@@ -13,6 +13,7 @@ export const CLIENT_NAMES = [
   "zed",
   "copilot",
   "devin",
+  "opencode",
 ] as const;
 export type ClientName = (typeof CLIENT_NAMES)[number];
 
@@ -81,6 +82,7 @@ export function locate(system: System, list = namesIn): Record<ClientName, Locat
   const gemini = join(env["GEMINI_CLI_HOME"] || home, ".gemini");
   const copilot = env["COPILOT_HOME"] || join(home, ".copilot");
   const devin = join(dotConfig, "devin");
+  const opencode = join(env["XDG_CONFIG_HOME"] || join(home, ".config"), "opencode");
   const at = (user: string[], project: string[] = [], settings: string[] = []): Locations => ({
     user,
     project: project.map((file) => join(cwd, file)).filter((file) => !user.includes(file)),
@@ -118,7 +120,13 @@ export function locate(system: System, list = namesIn): Record<ClientName, Locat
     devin: at(
       [join(devin, "mcp_config.json")],
       [".devin/mcp_config.json", ".devin/mcp_config.local.json"],
-      [join(devin, "config.json")],
+      [join(devin, "config.json"), join(cwd, ".devin", "config.json"), join(cwd, ".devin", "config.local.json")],
+    ),
+    opencode: at(
+      ["opencode.json", "opencode.jsonc", "config.json"]
+        .map((name) => join(opencode, name))
+        .concat(env["OPENCODE_CONFIG"] || []),
+      ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
     ),
   };
 }
@@ -134,5 +142,6 @@ export const PROJECT_CONFIG_GLOBS = [
   "**/.{cursor,vscode,github}/mcp.json",
   "**/.devin/{mcp_,}config{,.local}.json",
   "**/.codex/config.toml",
+  "**/opencode.json{,c}",
   "**/.{gemini,zed}/settings.json",
 ];

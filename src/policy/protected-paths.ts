@@ -36,5 +36,5 @@ export const protectedPaths = (
     packsFolder,
   ],
   projectFiles: PROJECT_CONFIG_GLOBS,
-  projectFolders: ["**/.{claude,cursor,vscode,codex,gemini,zed,devin}"],
+  projectFolders: ["**/.{claude,cursor,vscode,codex,gemini,zed,devin,opencode}"],
 });

@@ -6,7 +6,11 @@ import type { Environment } from "../policy/variables.ts";
 import { isObject, type Json, type JsonObject } from "../core/json/json.ts";
 import { CLIENTS } from "./known-clients.ts";
 import { listAt, objectAt, valueAt } from "./formats/format.ts";
+import type { Site } from "./ledger.ts";
 import type { ClientName } from "../policy/client-files.ts";
+
+/** OpenCode has one time-out for the list of tools and for a call, which may wait for the person. */
+const OPENCODE_MS = 300_000;
 
 /** How a client starts this program. Clients shorten PATH and clear variables, so nothing is left to either. */
 export interface Launcher {
@@ -28,7 +32,13 @@ export function thisLauncher(home: string): Launcher {
 }
 
 const wordsOf = (entry: Json | undefined) =>
-  [valueAt(entry, ["command"]), ...listAt(entry, ["args"])].filter((word) => typeof word === "string");
+  [valueAt(entry, ["command"]), ...listAt(entry, ["args"])].flat().filter((word) => typeof word === "string");
+
+/** An entry's variables, as the client's file has them. */
+export const variablesOf = (entry: Json | undefined): JsonObject => ({
+  ...objectAt(entry, ["env"]),
+  ...objectAt(entry, ["environment"]),
+});
 
 export function isProxyEntry(entry: Json | undefined): boolean {
   const words = wordsOf(entry);
@@ -64,7 +74,7 @@ function patience(client: ClientName, entry: JsonObject, servers: readonly Json[
 
 /** The proxy's entry for a client, given the servers that are moving. What the person has set in an existing one stays. */
 export function proxyEntry(
-  client: ClientName,
+  { client, path }: Pick<Site, "client" | "path">,
   { node, script, home }: Launcher,
   config: string,
   forwards: Readonly<Record<string, string>>,
@@ -72,19 +82,23 @@ export function proxyEntry(
   servers: readonly Json[] = [],
 ): JsonObject {
   const { entry, reference } = CLIENTS[client];
-  const start = { command: node, args: [script, "serve", "--config", config] };
+  const args = [script, "serve", "--config", config];
+  const start: JsonObject = client === "opencode" ? { command: [node, ...args] } : { command: node, args };
+  // Version 2 of OpenCode has time-outs of another form.
+  const isTimed = client === "opencode" && path.length === 1;
   const base = isObject(existing) ? { ...existing, ...(isStale(existing) && start) } : { ...entry, ...start };
   const filled = Object.entries(forwards).filter(([name]) => reference ?? name.startsWith("SHEEPFOLD_"));
-  const env = { ...(home && { SHEEPFOLD_HOME: home }), ...Object.fromEntries(filled), ...objectAt(base, ["env"]) };
+  const env = { ...(home && { SHEEPFOLD_HOME: home }), ...Object.fromEntries(filled), ...variablesOf(base) };
   const allowed =
     client === "codex"
       ? [...new Set([...listAt(base, ["env_vars"]), ...Object.keys(forwards), ...PARENT_VARIABLES])]
       : [];
   return {
     ...base,
+    ...(isTimed && { timeout: Math.max(OPENCODE_MS, Number(base["timeout"]) || 0) }),
     ...patience(client, base, servers),
     ...(allowed.length > 0 && { env_vars: allowed }),
-    ...(Object.keys(env).length > 0 && { env }),
+    ...(Object.keys(env).length > 0 && { [client === "opencode" ? "environment" : "env"]: env }),
   };
 }
 
@@ -99,7 +113,8 @@ export function environmentOf(given: JsonObject, folder: string | undefined): En
   ]);
   const filled = Object.entries(given).flatMap(([name, written]) => {
     if (typeof written !== "string") return [];
-    const isReference = written.includes("${") || (name.startsWith("SHEEPFOLD_") && written.startsWith("$"));
+    const isReference =
+      /\$\{|\{(env|file):/.test(written) || (name.startsWith("SHEEPFOLD_") && written.startsWith("$"));
     const value = isReference ? known.get(written) : written;
     return value === undefined ? [] : [[name, value] as const];
   });

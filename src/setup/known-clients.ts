@@ -130,4 +130,14 @@ export const CLIENTS: Readonly<Record<ClientName, Client>> = {
     inheritEnv: true,
     builtIn: "terminal, file and web tools",
   },
+  opencode: {
+    title: "OpenCode",
+    key: "mcp",
+    expands: /\{(?:env|file):[^}]+\}/g,
+    reference: (name) => `{env:${name}}`,
+    inheritEnv: true,
+    timeout: { key: "timeout", perSecond: 1000 },
+    entry: { type: "local" },
+    builtIn: "shell, file, web fetch and search tools",
+  },
 };

@@ -39,6 +39,8 @@ export function withAdopted(found: readonly ClientFile[], home: string): ClientF
 function guessClient(file: string, document: JsonObject): ClientName {
   const has = (...path: string[]) => valueAt(document, path) !== undefined;
   if (/\.toml$/i.test(file)) return "codex";
+  if (/^opencode\.jsonc?$/.test(basename(file)) || JSON.stringify(document["$schema"] ?? "").includes("opencode.ai"))
+    return "opencode";
   if (has("servers") || has("mcp", "servers")) return "vscode";
   if (has("context_servers")) return "zed";
   if (has("projects") || basename(file) === ".claude.json") return "claude-code";
@@ -65,7 +67,10 @@ export function identify(system: System, named: string, given?: ClientName): Cli
 export function sitesIn(found: ClientFile, document = readDocument(found.file)): Site[] {
   const { key } = CLIENTS[found.client];
   const inSettings = found.client === "vscode" && valueAt(document, ["mcp", key]) !== undefined;
-  const path = inSettings ? ["mcp", key] : [key];
+  // Version 2 of OpenCode nests its list. In version 1, "servers" could be the name of one.
+  const nested = found.client === "opencode" ? valueAt(document, [key, "servers"]) : undefined;
+  const isNested = isObject(nested) && Object.values(nested).every(isObject);
+  const path = inSettings ? ["mcp", key] : isNested ? [key, "servers"] : [key];
   const block = valueAt(document, path) ?? {};
   if (!isObject(block)) throw unreadable(found.file, undefined, `"${key}" is not an object of servers`);
   const projects = found.client === "claude-code" ? Object.keys(objectAt(document, ["projects"])) : [];

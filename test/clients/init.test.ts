@@ -141,7 +141,7 @@ test("the hooks join the person's own, and leave with the last of Claude Code's 
     permissions: { deny: ["mcp__hub__delete"] },
   };
   const settings = machine.write(".claude/settings.json", own);
-  expect(machine.init().stdout).toContain("the permission rule mcp__hub__delete no longer matches");
+  expect(machine.init().stdout).toContain("still without delete");
   expect(readDocument(settings).hooks.PreToolUse).toHaveLength(2);
   machine.write(settings, { ...readDocument(settings), model: "m" });
   machine.init("--undo", "--file", file);

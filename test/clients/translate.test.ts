@@ -98,5 +98,7 @@ test.each([
   ["zed", { timeout: 400 }, { timeout: 400 }],
 ])("%s waits for the proxy as long as for a server with %j", (client, times, expected) => {
   const { server } = translate({ command: "c", ...times }, client, packs);
-  expect(proxyEntry(client, { node: "n", script: "s" }, "c.json", {}, undefined, [server])).toMatchObject(expected);
+  expect(proxyEntry({ client, path: [] }, { node: "n", script: "s" }, "c.json", {}, undefined, [server])).toMatchObject(
+    expected,
+  );
 });

@@ -4,7 +4,7 @@ import { loadConfig } from "../../policy/load.ts";
 import { mapValues, own } from "../../core/json/json.ts";
 import { Problem } from "../../core/problem.ts";
 import { counted } from "../../setup/doctor/report.ts";
-import { environmentOf } from "../../setup/entry.ts";
+import { environmentOf, variablesOf } from "../../setup/entry.ts";
 import { readDocument } from "../../setup/files.ts";
 import { objectAt } from "../../setup/formats/format.ts";
 import { ENTRY } from "../../policy/client-files.ts";
@@ -17,7 +17,7 @@ import { giveBack, type Moved } from "../../setup/init/undo.ts";
 
 /** Starts servers of one list, from its entry as the client would, and says which of them fail. It calls no tool. */
 async function tryList(moved: readonly Moved[], { site, config: file }: Moved) {
-  const given = objectAt(readDocument(site.file), [...site.path, ENTRY, "env"]);
+  const given = variablesOf(objectAt(readDocument(site.file), [...site.path, ENTRY]));
   const config = loadConfig(file, environmentOf(given, site.folder));
   const isTried = (name: string) => moved.some(({ served }) => served === name) && !own(config.unset, name);
   const mcpServers = mapValues(config.mcpServers, (it, name) => ({ ...it, disabled: it.disabled || !isTried(name) }));
@@ -43,7 +43,7 @@ export async function tryMoved(moved: readonly Moved[], home: string, how: { ask
   const isYes = async (question: string) => !how.ask || agrees(how.ask, question, true);
   try {
     if (!how.isAgreed && !(await isYes("Start each server that was moved, to see that it works?"))) {
-      return say("A server with no pack keeps the strict label until you run `sheepfold labels suggest SERVER`.");
+      return say("A server with no pack keeps the strict label. `sheepfold doctor` gives the command that drafts one.");
     }
     // One list at a time: two may start the same server, which may hold a port or a lock.
     for (const first of moved.filter((it) => it === moved.find(({ site }) => site === it.site))) {

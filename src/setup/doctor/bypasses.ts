@@ -1,8 +1,9 @@
 import { dirname, resolve } from "node:path";
+import { commandFor } from "../../policy/commands.ts";
 import { defaultConfigPath } from "../../policy/places.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
-import { configOfEntry, isProxyEntry, isStale } from "../entry.ts";
+import { configOfEntry, isProxyEntry, isStale, variablesOf } from "../entry.ts";
 import { readDocument } from "../files.ts";
 import { objectAt, valueAt } from "../formats/format.ts";
 import { hooksIn } from "../hook-settings.ts";
@@ -24,9 +25,9 @@ export interface Use {
 
 function checkSite(site: Site, document: JsonObject, system: System, uses: Use[]): Check[] {
   const where = site.folder === undefined ? site.file : `${site.file} (for ${site.folder})`;
-  const rules = clientRules(site, document, system);
+  const ruleFor = clientRules(site, document, system);
   return Object.entries(objectAt(document, site.path)).flatMap(([name, entry]): Check[] => {
-    const rule = rules.ruleFor(name);
+    const rule = ruleFor(name);
     const moved = translate(entry, site.client, new Map(), { system });
     const isOff = rule.isOff || valueAt(entry, ["disabled"]) === true || valueAt(entry, ["enabled"]) === false;
     if (isProxyEntry(entry)) {
@@ -34,14 +35,16 @@ function checkSite(site: Site, document: JsonObject, system: System, uses: Use[]
       // The client fills in a variable, so only it knows which file that is.
       if (!config.includes("${")) {
         const { folder, file } = site;
-        uses.push({ config: resolve(folder ?? dirname(file), config), env: objectAt(entry, ["env"]), folder });
+        uses.push({ config: resolve(folder ?? dirname(file), config), env: variablesOf(entry), folder });
       }
       if (isStale(entry)) return [fail(`${name} in ${where} starts a program that has moved. Run \`sheepfold init\`.`)];
       return [isOff ? warn(`${name} in ${where} is switched off`) : ok(`${name} in ${where} serves ${config}`)];
     }
     if (isOff) return [];
     const stays = "stays" in moved ? moved.stays : rule.stays;
-    const next = stays ? `It cannot move: ${stays}.` : `Run \`sheepfold init --file "${site.file}"\`.`;
+    const next = stays
+      ? `It cannot move: ${stays}.`
+      : `Run ${commandFor({}, "init", "--client", site.client, "--file", site.file)}.`;
     return [warn(`${name} in ${where} goes round the proxy. ${next}`)];
   });
 }

@@ -2,20 +2,21 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { canonical, own, stringsIn, type Json, type JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
-import { configOfEntry, isProxyEntry, proxyEntry, thisLauncher, type Launcher } from "../entry.ts";
+import { configOfEntry, isProxyEntry, proxyEntry, thisLauncher, variablesOf, type Launcher } from "../entry.ts";
 import { formatOf } from "../files.ts";
 import { objectAt, unreadable, valueAt } from "../formats/format.ts";
 import { jsonc } from "../formats/jsonc.ts";
 import { withHooks } from "../hook-settings.ts";
 import { blocksOf, digestOf, isSameSite, narrowness, type Block, type Site } from "../ledger.ts";
 import { ENTRY, thisSystem, type System } from "../../policy/client-files.ts";
+import { loginCommand } from "../../policy/commands.ts";
 import { defaultConfigPath } from "../../policy/places.ts";
 import { clientRules, hookSettingsFile } from "./client-rules.ts";
 import type { Draft } from "./draft.ts";
 import { shippedMatches, type Packs } from "./match-pack.ts";
 import { translate } from "./translate.ts";
 import { editRecorded, freeName, ledgerIn, type Moved } from "./undo.ts";
-import { forwardOwn } from "./variables.ts";
+import { forwardOwn, forwardsOf } from "./variables.ts";
 
 export interface Setup {
   readonly system: System;
@@ -73,14 +74,14 @@ function chooseConfig(site: Site, entry: Json | undefined, known: readonly Block
 const connectionOf = (server: Json | undefined) =>
   canonical(["command", "args", "env", "cwd", "url", "headers"].map((key) => valueAt(server, [key])));
 
-function describe(name: string, server: JsonObject, dropped: readonly string[]): string {
+function describe(name: string, server: JsonObject, dropped: readonly string[], file: string): string {
   const { pack, disabled, url, headers } = server;
   const excluded = stringsIn(server["excludeTools"] ?? []);
   return [
     typeof pack === "string" ? `pack ${pack}` : "no pack: every call is privileged until its labels are drafted",
     ...(disabled ? ["stays switched off"] : []),
     ...(excluded.length ? [`still without ${excluded.join(", ")}`] : []),
-    ...(url && !headers ? [`if it needs a sign-in, run \`sheepfold login ${name}\``] : []),
+    ...(url && !headers ? [`if it needs a sign-in, run ${loginCommand({ file }, name)}`] : []),
     ...(dropped.length ? [`not carried over: ${dropped.join(", ")}`] : []),
   ].join("; ");
 }
@@ -113,17 +114,17 @@ export function adopt(draft: Draft, site: Site, setup: Setup): Report {
   const served = (name: string) => valueAt(jsonc.parse(configText, config), ["mcpServers", name]);
   const serve = (name: string, server: Json) => (configText = jsonc.set(configText, ["mcpServers", name], server));
 
-  const rules = clientRules(site, document, setup.system);
+  const ruleFor = clientRules(site, document, setup.system);
   const moved = new Map(Object.entries(earlier?.moved ?? {}));
   const inherited = new Set(earlier?.inherited);
-  const forwards = Object.assign({}, ...wider.map((it) => it.forwards), earlier?.forwards) as Record<string, string>;
+  const forwards = Object.assign({}, ...wider.map(forwardsOf), earlier?.forwards) as Record<string, string>;
   const lines: string[] = [];
   const arrivals: Moved[] = [];
   const added: Json[] = [];
   // What the entry has under its plain name was meant for the proxy, or for other servers.
-  const withheld = Object.keys(objectAt(oldEntry, ["env"])).filter((it) => !/^(SHEEPFOLD_|PATH$)/i.test(it));
+  const withheld = Object.keys(variablesOf(oldEntry)).filter((it) => !/^(SHEEPFOLD_|PATH$)/i.test(it));
   for (const [name, raw] of Object.entries(servers)) {
-    const rule = isProxyEntry(raw) ? { stays: "it is a Sheepfold proxy" } : rules.ruleFor(name);
+    const rule = isProxyEntry(raw) ? { stays: "it is a Sheepfold proxy" } : ruleFor(name);
     const context = { ...rule, system: setup.system, forwards, withheld };
     const result = rule.stays === undefined ? translate(raw, client, setup.packs, context) : { stays: rule.stays };
     if ("stays" in result) {
@@ -135,13 +136,18 @@ export function adopt(draft: Draft, site: Site, setup: Setup): Report {
     const replaces = inherited.delete(name);
     const free = replaces ? name : freeName(name, isOther);
     if (replaces || served(free) === undefined) serve(free, server);
+    else if (server["excludeTools"]) {
+      // The config has this server already, and must not go on serving what the client denied.
+      const excluded = stringsIn([valueAt(served(free), ["excludeTools"]) ?? [], server["excludeTools"]]);
+      configText = jsonc.set(configText, ["mcpServers", free, "excludeTools"], [...new Set(excluded)]);
+    }
     const isKept = (it: string) => moved.has(it) && canonical(moved.get(it)) !== canonical(raw);
     const kept = freeName(name, isKept);
     moved.set(kept, raw);
     Object.assign(forwards, result.forwards);
     arrivals.push({ site, name, kept, served: free, config });
     added.push(server);
-    lines.push(`move ${name}${free === name ? "" : ` as ${free}`} (${describe(free, server, result.dropped)})`);
+    lines.push(`move ${name}${free === name ? "" : ` as ${free}`} (${describe(free, server, result.dropped, config)})`);
   }
   const leaving = arrivals.map(({ name }) => name);
   // Claude Code's hooks need a config even where there is no server yet.
@@ -162,7 +168,7 @@ export function adopt(draft: Draft, site: Site, setup: Setup): Report {
     for (const value of [...stringsIn(setup.answers), setup.modelKey ?? ""]) forwardOwn(value, client, forwards);
   }
 
-  const entry = proxyEntry(client, setup.launcher, config, forwards, oldEntry, added);
+  const entry = proxyEntry(site, setup.launcher, config, forwards, oldEntry, added);
   const isEntryNew = canonical(entry) !== canonical(oldEntry);
   let text = leaving.reduce((all, name) => format.set(all, [...path, name], undefined), oldText);
   if (isEntryNew) text = format.set(format.set(text, [...path, ENTRY], undefined), [...path, ENTRY], entry);
@@ -175,7 +181,7 @@ export function adopt(draft: Draft, site: Site, setup: Setup): Report {
   if (canonical(objectAt(format.parse(text, file), path)) !== canonical(expected)) {
     throw unreadable(file, undefined, "its list of servers cannot be edited in place");
   }
-  lines.push(`${oldEntry ? "update" : "add"} "${ENTRY}", which serves ${config}`, ...rules.warnings(leaving));
+  lines.push(`${oldEntry ? "update" : "add"} "${ENTRY}", which serves ${config}`);
   if (narrowness(site) === 1 && !oldEntry) lines.push("the entry has this machine's paths: do not commit it");
   if (client === "claude-desktop" && Object.keys(forwards).length > 0) {
     lines.push(`${CLIENTS[client].title} passes on no variables: set those that the config uses in the entry's "env"`);

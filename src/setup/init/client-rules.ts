@@ -5,7 +5,9 @@ import { listAt, objectAt, valueAt } from "../formats/format.ts";
 import type { Site } from "../ledger.ts";
 import { appsFolder, ENTRY, locate, namesIn, type ClientName, type System } from "../../policy/client-files.ts";
 import { isWithin } from "../../policy/paths.ts";
+import { settled, sitesIn } from "../sites.ts";
 import { stateIn, workspacesIn } from "./editor-state.ts";
+import { toolRules } from "./tool-rules.ts";
 
 // A client's own rules about its servers go by name, and would stop applying once a server has moved.
 
@@ -17,13 +19,9 @@ export interface Rule {
   readonly stays?: string;
 }
 
-export interface ClientRules {
-  ruleFor(name: string): Rule;
-  /** What the person must see to after these servers have moved. */
-  warnings(names: readonly string[]): string[];
-}
+type RuleFor = (name: string) => Rule;
 
-type Reader = (site: Site, document: JsonObject, system: System) => Partial<ClientRules>;
+type Reader = (site: Site, document: JsonObject, system: System) => RuleFor;
 
 /** One config serves every project, so a switch can be kept only where no project sets it the other way. */
 function switched(isOff: boolean, inProjects: readonly (readonly [where: string | undefined, isOff: boolean])[]): Rule {
@@ -43,29 +41,15 @@ const claudeCode: Reader = (site, document, system) => {
   const record = (file: string) => objectAt(readDocument(file), ["projects", site.folder ?? ""]);
   const settings = [...settingsOf(site, system), ...locate(system)["claude-code"].user.map(record)];
   const projects = Object.entries(site.folder ? {} : objectAt(document, ["projects"]));
-  const denied = listed(settings, "permissions", "deny");
   const barred = settings.flatMap((it) => listAt(it, ["deniedMcpServers"])).map((it) => valueAt(it, ["serverName"]));
   const off = [...listed(settings, "disabledMcpServers"), ...listed(settings, "disabledMcpjsonServers"), ...barred];
-  const prefixOf = (name: string) => `mcp__${name.replace(/[^\w-]/g, "_")}__`;
-  return {
-    ruleFor(name) {
-      const prefix = prefixOf(name);
-      if (off.includes(name) || denied.some((it) => `${it}__` === prefix || it === `${prefix}*`))
-        return { isOff: true };
-      const offIn = projects.filter(([, project]) => listed([project], "disabledMcpServers").includes(name));
-      const tools = denied.filter((it) => it.startsWith(prefix)).map((it) => it.slice(prefix.length));
-      const rule = switched(
-        false,
-        offIn.map(([folder]) => [folder, true]),
-      );
-      return { ...rule, excludeTools: tools.filter((it) => /^[\w-]+$/.test(it)) };
-    },
-    warnings: (names) =>
-      names.flatMap((name) =>
-        [...denied, ...listed(settings, "permissions", "ask")]
-          .filter((rule) => `${rule}__`.startsWith(prefixOf(name)))
-          .map((rule) => `the permission rule ${rule} no longer matches: the tools are now mcp__${ENTRY}__${name}_*`),
-      ),
+  return (name) => {
+    if (off.includes(name)) return { isOff: true };
+    const offIn = projects.filter(([, project]) => listed([project], "disabledMcpServers").includes(name));
+    return switched(
+      false,
+      offIn.map(([folder]) => [folder, true]),
+    );
   };
 };
 
@@ -78,19 +62,17 @@ const gemini: Reader = (site, document, system) => {
   const has = (it: JsonObject, key: string, name: string) => listed([it], "mcp", key).map(id).includes(id(name));
   const isBarred = (name: string) => (it: JsonObject) =>
     has(it, "excluded", name) || (isList(valueAt(it, ["mcp", "allowed"])) && !has(it, "allowed", name));
-  return {
-    ruleFor(name) {
-      if (name !== ENTRY && wide.some(isBarred(ENTRY)))
-        return { stays: `the client would not start the proxy; allow "${ENTRY}" under "mcp" in its settings` };
-      if (valueAt(enablement, [id(name), "enabled"]) === false || wide.some(isBarred(name))) return { isOff: true };
-      return switched(false, here.some(isBarred(name)) ? [[system.cwd, true]] : []);
-    },
+  return (name) => {
+    if (name !== ENTRY && wide.some(isBarred(ENTRY)))
+      return { stays: `the client would not start the proxy; allow "${ENTRY}" under "mcp" in its settings` };
+    if (valueAt(enablement, [id(name), "enabled"]) === false || wide.some(isBarred(name))) return { isOff: true };
+    return switched(false, here.some(isBarred(name)) ? [[system.cwd, true]] : []);
   };
 };
 
 const copilot: Reader = (site, _document, system) => {
   const off = listed(settingsOf(site, system), "disabledMcpServers");
-  return { ruleFor: (name) => ({ isOff: off.includes(name) }) };
+  return (name) => ({ isOff: off.includes(name) });
 };
 
 /** The workspaces in which a list is in force. */
@@ -106,19 +88,17 @@ const vscode: Reader = (site, _document, system) => {
   const users = site.folder === undefined ? [isProfile ? dirname(dirname(own)) : own] : editors;
   const wide = [...(isProfile ? [own] : []), ...users].map((user) => stateIn(join(user, "globalStorage")));
   const workspaces = users.flatMap((user) => workspacesOf(site, user));
-  return {
-    ruleFor(name) {
-      const id = `mcp.config.${site.folder === undefined ? "usrlocal" : "ws0"}.${name}`;
-      const isOn = (state: JsonObject) =>
-        valueAt(
-          listAt(state, ["mcp.enablement"]).find((it) => valueAt(it, [0]) === id),
-          [1],
-        );
-      const set = workspaces.filter(({ state }) => isOn(state) !== undefined);
-      const inProjects = set.map(({ folder, state }) => [folder, isOn(state) === false] as const);
-      const isOff = wide.some((state) => isOn(state) === false);
-      return switched(site.folder === undefined ? isOff : (inProjects[0]?.[1] ?? isOff), inProjects);
-    },
+  return (name) => {
+    const id = `mcp.config.${site.folder === undefined ? "usrlocal" : "ws0"}.${name}`;
+    const isOn = (state: JsonObject) =>
+      valueAt(
+        listAt(state, ["mcp.enablement"]).find((it) => valueAt(it, [0]) === id),
+        [1],
+      );
+    const set = workspaces.filter(({ state }) => isOn(state) !== undefined);
+    const inProjects = set.map(({ folder, state }) => [folder, isOn(state) === false] as const);
+    const isOff = wide.some((state) => isOn(state) === false);
+    return switched(site.folder === undefined ? isOff : (inProjects[0]?.[1] ?? isOff), inProjects);
   };
 };
 
@@ -132,37 +112,65 @@ const cursor: Reader = (site, _document, system) => {
   const inTerminal = namesIn(projects)
     .filter((it) => site.folder === undefined || it === slug(site.folder))
     .map((it) => [it, stringsIn(parseJson(readText(join(projects, it, "mcp-disabled.json")) ?? "[]") ?? [])] as const);
-  return {
-    ruleFor(name) {
-      const own = site.folder === undefined ? `user-${name}` : `project-0-${basename(site.folder)}-${name}`;
-      const has = (state: JsonObject, key: string) => listed([state], key).some((it) => it.split(":")[0] === own);
-      const excludeTools = listed(Object.values(wide), "mcpDisabledTools")
-        .filter((it) => it.startsWith(`${own}|`))
-        .map((it) => it.slice(own.length + 1));
-      const off = [
-        ...workspaces.filter(({ state }) => has(state, "cursor/disabledMcpServers")).map(({ folder }) => folder),
-        ...inTerminal.filter(([, names]) => names.includes(name)).map(([project]) => project),
-      ];
-      const isOff = has(wide, "cursor/disabledGlobalMcpServers") || (site.folder !== undefined && off.length > 0);
-      return {
-        ...switched(
-          isOff,
-          off.map((where) => [where, true]),
-        ),
-        excludeTools,
-      };
-    },
+  return (name) => {
+    const own = site.folder === undefined ? `user-${name}` : `project-0-${basename(site.folder)}-${name}`;
+    const has = (state: JsonObject, key: string) => listed([state], key).some((it) => it.split(":")[0] === own);
+    const excludeTools = listed(Object.values(wide), "mcpDisabledTools")
+      .filter((it) => it.startsWith(`${own}|`))
+      .map((it) => it.slice(own.length + 1));
+    const off = [
+      ...workspaces.filter(({ state }) => has(state, "cursor/disabledMcpServers")).map(({ folder }) => folder),
+      ...inTerminal.filter(([, names]) => names.includes(name)).map(([project]) => project),
+    ];
+    const isOff = has(wide, "cursor/disabledGlobalMcpServers") || (site.folder !== undefined && off.length > 0);
+    return {
+      ...switched(
+        isOff,
+        off.map((where) => [where, true]),
+      ),
+      excludeTools,
+    };
   };
 };
 
-const READERS: Partial<Record<ClientName, Reader>> = { "claude-code": claudeCode, gemini, copilot, vscode, cursor };
+/** OpenCode merges its files, entry by entry. */
+const opencode: Reader = (site, _document, system) => {
+  const { user, project } = locate({ ...system, cwd: site.folder ?? system.cwd }).opencode;
+  const listIn = (file: string) => {
+    const document = readDocument(file);
+    return objectAt(document, sitesIn({ client: "opencode", file }, document)[0]?.path ?? []);
+  };
+  const beside = (site.folder === undefined ? user : project).map(settled);
+  const holder = beside.find((it) => ENTRY in listIn(it)) ?? beside.find((it) => Object.keys(listIn(it)).length > 0);
+  const others = [...user, ...project].map(settled).filter((it) => it !== site.file);
+  return (name) => {
+    if (holder !== undefined && holder !== site.file && beside.includes(site.file))
+      return {
+        stays: `the client merges this file with ${holder}, and starts one proxy for both; list the server there`,
+      };
+    const changing = others.find((it) => name !== ENTRY && name in listIn(it) && !valueAt(listIn(it), [name, "type"]));
+    return changing === undefined ? {} : { stays: `${changing} changes its entry` };
+  };
+};
+
+const READERS: Partial<Record<ClientName, Reader>> = {
+  "claude-code": claudeCode,
+  gemini,
+  copilot,
+  vscode,
+  cursor,
+  opencode,
+};
 
 /** Throws where a file of switches cannot be read: to guess would switch a server on. */
-export const clientRules = (site: Site, document: JsonObject, system: System): ClientRules => ({
-  ruleFor: () => ({}),
-  warnings: () => [],
-  ...READERS[site.client]?.(site, document, system),
-});
+export function clientRules(site: Site, document: JsonObject, system: System): RuleFor {
+  const [forServer, forTools] = [READERS[site.client]?.(site, document, system), toolRules(site, document, system)];
+  return (name) => {
+    const [whole, parts] = [forServer?.(name) ?? {}, forTools(name)];
+    const excludeTools = [...(whole.excludeTools ?? []), ...(parts.excludeTools ?? [])];
+    return { isOff: whole.isOff || parts.isOff, stays: whole.stays ?? parts.stays, excludeTools };
+  };
+}
 
 /** Where the hooks for a list of Claude Code's servers go: never in a project's shared settings. */
 export const hookSettingsFile = (site: Site, system: System): string =>

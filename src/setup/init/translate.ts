@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isObject, mapValues, type Json, type JsonObject } from "../../core/json/json.ts";
+import { isList, isObject, stringsIn, mapValues, type Json, type JsonObject } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
 import { thisSystem, type ClientName, type System } from "../../policy/client-files.ts";
 import type { Rule } from "./client-rules.ts";
@@ -74,6 +74,7 @@ const TRANSPORTS: Readonly<Record<string, string>> = {
   http: "http",
   streamablehttp: "http",
   sse: "sse",
+  remote: "http",
 };
 
 export type Translation =
@@ -89,13 +90,19 @@ export interface Context extends Rule {
   readonly withheld?: readonly string[];
 }
 
-/** Drops what says nothing, lifts Zed's older `command: { path, args, env }`, and renames Copilot's `tools`. */
+/** Drops what says nothing, lifts Zed's older `command: { path, args, env }`, and renames Copilot's and OpenCode's keys. */
 function tidy(entry: JsonObject, client: ClientName): JsonObject {
-  const { command, tools } = entry;
+  const { command, tools, environment = null, oauth } = entry;
   const flat = {
     ...entry,
     ...(isObject(command) && { ...command, command: command["path"] ?? null, path: null }),
     ...(client === "copilot" && { tools: null, includeTools: tools === "*" ? null : (tools ?? null) }),
+    ...(client === "opencode" && {
+      ...(isList(command) && { command: command[0] ?? null, args: command.slice(1) }),
+      env: environment,
+      environment: null,
+      oauth: oauth && !isEmpty(oauth) ? oauth : null,
+    }),
   };
   const said = (record: JsonObject) => Object.fromEntries(Object.entries(record).filter(([, part]) => part !== null));
   // In VS Code, null takes a variable away.
@@ -128,7 +135,8 @@ function timesOf(entry: Entry, written: JsonObject, client: ClientName) {
   const given = Number(written[key]);
   const call = given > 0 ? given / perSecond : undefined;
   // These have one time-out for both. The first list of tools waits for every server, so a long one is cut short.
-  const both = /gemini|copilot/.test(client) && call !== undefined && call > 30 ? Math.min(call, 120) : undefined;
+  const both =
+    /gemini|copilot|opencode/.test(client) && call !== undefined && call > 30 ? Math.min(call, 120) : undefined;
   const start = entry.startup_timeout_sec ?? (entry.startup_timeout_ms && entry.startup_timeout_ms / 1000) ?? both;
   return mapValues({ startSeconds: start, callSeconds: call }, (it) => it && Math.min(it, DAY_SECONDS));
 }
@@ -148,6 +156,11 @@ export function translate(raw: Json, client: ClientName, packs: Packs, context: 
   const written = tidy(raw, client);
   const binding = Object.entries(BINDING).find(([key]) => written[key] && written[key] !== "local");
   if (binding) return { stays: binding[1] };
+  // Codex keeps these rules in the entry. `auto` is its default.
+  const modes =
+    client === "codex" ? stringsIn([written["default_tools_approval_mode"] ?? [], written["tools"] ?? []]) : [];
+  if (modes.some((it) => it === "prompt" || it === "writes"))
+    return { stays: "its approval mode makes the client ask, which would stop applying; remove that to move it" };
   const read = Object.entries(written).filter(([key]) => !ignores.includes(key));
   const parsed = entrySchema.safeParse(Object.fromEntries(read));
   if (!parsed.success) {
@@ -165,7 +178,7 @@ export function translate(raw: Json, client: ClientName, packs: Packs, context: 
 
   const forwards: Forwards = { ...context.forwards };
   // These fall back to SSE, as the proxy does where no type is given.
-  const isEither = type === "http" && /vscode|devin/.test(client);
+  const isEither = type === "http" && /vscode|devin|opencode/.test(client);
   const connection = url
     ? { type: isEither ? undefined : type, ...remoteOf(entry, url, client, forwards, system) }
     : programOf({ ...entry, command }, client, forwards, system, withheld);

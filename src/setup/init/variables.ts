@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { dirname, resolve } from "node:path";
+import { mapValues } from "../../core/json/json.ts";
 import { CLIENTS } from "../known-clients.ts";
 import type { ClientName, System } from "../../policy/client-files.ts";
 import { escapedVariables } from "../../policy/edit.ts";
@@ -7,7 +9,7 @@ import { expandVariables, FROM_CLIENT } from "../../policy/variables.ts";
 /** Variables that the proxy's entry must be given, each with the client's own reference to its value. */
 export type Forwards = Record<string, string>;
 
-const NAMED = /^\$(?:(\w+)|\{(?:env:)?([A-Za-z_]\w*)(:-[^}]*)?\})$/;
+const NAMED = /^(?:\$(\w+)|(?:\$\{(?:env:)?|\{env:)([A-Za-z_]\w*)(:-[^}]*)?\})$/;
 const OF_THE_EDITOR = /^\$\{(workspace\w+|userHome|pathSeparator|cwd|execPath)\}$/;
 
 /** A variable for what only the client can work out, such as `${input:token}`. The hash keeps `a-b` and `a_b` apart. */
@@ -44,7 +46,7 @@ export function makeConverter(client: ClientName, forwards: Forwards, { env }: S
       const given = name !== undefined && Object.hasOwn(own, name) ? own[name] : undefined;
       // The client has no such variable and leaves it as it is, for the server or a shell to expand.
       const isLocal = typeof given === "string" ? !given.includes(name ?? "") : /^[a-z_]+$/.test(name ?? "");
-      const isUnset = env[name ?? ""] === undefined && !fallback && !reference.startsWith("${env:");
+      const isUnset = env[name ?? ""] === undefined && !fallback && !reference.includes("{env:");
       const fromOwn = client === "copilot" && typeof given === "string" ? given : undefined;
       if (fromOwn === undefined && isLocal && isUnset) continue;
       // `$${` would be an escape, so dollar signs before a reference go with it.
@@ -57,6 +59,12 @@ export function makeConverter(client: ClientName, forwards: Forwards, { env }: S
     return result + escapedVariables(text.slice(done));
   };
 }
+
+/** An entry's variables, for an entry in another file. OpenCode looks for `{file:key}` beside the file that says it. */
+export const forwardsOf = ({ file, forwards }: { file: string; forwards: Readonly<Forwards> }): Forwards =>
+  mapValues(forwards, (reference) =>
+    reference.replace(/^\{file:(?!~)(.+)\}$/, (_, path: string) => `{file:${resolve(dirname(file), path)}}`),
+  );
 
 /** Has the client pass on the variables that a string of the proxy's own needs, such as the model's key. */
 export function forwardOwn(text: string, client: ClientName, forwards: Forwards): void {
