@@ -202,11 +202,12 @@ export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
   },
 
   RUNS_MARKED: {
-    forPerson: () => "This command may run a file that holds an outsider's text.",
+    forPerson: () =>
+      "This command may run a file, or publish a commit, that an outsider had a say in. `sheepfold review` shows it.",
     forPlanner: words`The command may run a file that holds an outsider's text.`,
     forAudit: ({ tool }) => ({
       why: `${tool} would hand a program a file into which an outsider's text was written.`,
-      remedies: ["Read the file, and clear its mark: `sheepfold marks`."],
+      remedies: ["Read the file, and endorse it: `sheepfold review`."],
     }),
   },
 

@@ -19,7 +19,7 @@ import { shapeOf } from "./results.ts";
 import { makeSettling } from "./settle.ts";
 
 const HOW =
-  "This is hidden. To write code from it, or to review code, call Sheepfold's reveal: the person can then start a draft, in which you edit freely and each command asks once, so join commands with &&. For a library's docs they can trust the whole site instead. To only summarise, save or quote it, pass the handle to query_llm, Write, Edit or your reply.";
+  "This is hidden. To write code from it, or to review code, call Sheepfold's reveal: the person can then start a draft, in which you edit freely and each command asks once, so join commands with &&. For a library's docs they can `sheepfold trust` its site instead. To only summarise, save or quote it, pass the handle to query_llm, Write, Edit or your reply.";
 const VOUCHED = "The person has vouched for exactly this text.";
 
 /** A page that the planner asked for by itself is a source, which the person can vouch for or trust. */

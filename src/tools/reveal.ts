@@ -34,7 +34,7 @@ export function makeReveal(monitor: Monitor): OwnTool {
       name: "reveal",
       description:
         "Last resort: gives you a handle's hidden value. The person is asked, and afterwards must approve every action. " +
-        "Use it only when they tell you to follow what a document says. To read, decide, copy or answer, use " +
+        "Use it only to follow a document as they ask, or to code from it. To read, decide, copy or answer, use " +
         "query_llm_structured, the handle itself, or show. Pass `handle`, or `handles` for many values in one question.",
       inputSchema: {
         type: "object",
