@@ -20,7 +20,7 @@ const COMMANDS: Record<string, Entry> = {
   doctor: ["[--json]", "Check the servers, the model, and what goes round the proxy", () => import("./doctor.ts")],
   trust: [
     "[SOURCE...] [--remove]",
-    "Let the assistant read a folder, a site or a repository of yours",
+    "Let the assistant read a folder, a site, a repository or a server:NAME of yours",
     () => import("./trust.ts"),
   ],
   labels: [

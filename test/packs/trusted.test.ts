@@ -250,3 +250,24 @@ test("`trust` reaches the config of every client, unless one is named", async ()
   expect((await trust("--remove", machine.project, "github:acme/book")).status).toBe(0);
   expect(lists()).toEqual([[], []]);
 });
+
+test("`trust server:NAME` shows that server's reading tools at once, and says if it has none", async () => {
+  const more = (place) => ({
+    mcpServers: {
+      "my notes": place.canned("notes", { read: { result: "Mine" }, other: { result: "Mine" } }),
+      bare: place.canned("bare", { read: {} }),
+    },
+    labels: { "my notes": { read: { access: "bounded" } } },
+  });
+  const { call, sheepfold } = await withNotes({ more });
+  const shown = async () => [(await call("my_notes_read")).text, (await call("my_notes_other")).text];
+  expect(await shown()).not.toContain("Mine");
+  await sheepfold(["trust", "server:my notes"]);
+  expect(await shown()).toEqual(["Mine", expect.stringContaining("handle")]);
+  await sheepfold(["trust", "--remove", "server:my notes"]);
+  expect(await shown()).not.toContain("Mine");
+
+  expect((await sheepfold(["trust", "server:bare"])).output).toContain("sheepfold labels suggest bare");
+  expect((await sheepfold(["trust", "server:bear"])).output).toContain('No config has a server "bear"');
+  expect((await sheepfold(["trust", "server:*"])).output).toContain("must name one server in full");
+});
