@@ -153,6 +153,8 @@ const toolLabelSchema = z
         statuses: z.record(z.string().min(1).max(80), pattern),
         /** How a text that was cut short ends. The first group is the value of `argument` that gives the rest. */
         cut: z.strictObject({ pattern, argument: z.string().min(1) }),
+        /** How the text starts. The first group is the hash of what was read, which the view gives as `sha`. */
+        sha: pattern,
         /** A place in the result, to the argument that is repeated there. */
         echoes: z.record(
           jsonPath,

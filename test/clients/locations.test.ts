@@ -5,7 +5,7 @@ const usual = (platform, home, env = {}) =>
   Object.values(locate({ platform, home, cwd: home, env })).map(({ user }) => user[0]);
 
 test("macOS", () => {
-  expect(usual("darwin", "/Users/u", { XDG_CONFIG_HOME: "/ignored" })).toEqual([
+  expect(usual("darwin", "/Users/u", { XDG_CONFIG_HOME: "/set" })).toEqual([
     "/Users/u/Library/Application Support/Claude/claude_desktop_config.json",
     "/Users/u/.claude.json",
     "/Users/u/.cursor/mcp.json",
@@ -16,6 +16,7 @@ test("macOS", () => {
     "/Users/u/.config/zed/settings.json",
     "/Users/u/.copilot/mcp-config.json",
     "/Users/u/.config/devin/mcp_config.json",
+    "/set/opencode/opencode.json",
   ]);
 });
 
@@ -31,6 +32,7 @@ test("Windows", () => {
     "D:\\Roaming\\Zed\\settings.json",
     "C:\\Users\\u\\.copilot\\mcp-config.json",
     "D:\\Roaming\\devin\\mcp_config.json",
+    "C:\\Users\\u\\.config\\opencode\\opencode.json",
   ]);
 });
 
@@ -53,6 +55,7 @@ test("Linux, with the folders moved by variables", () => {
     "/x/zed/settings.json",
     "/p/mcp-config.json",
     "/x/devin/mcp_config.json",
+    "/x/opencode/opencode.json",
   ]);
 });
 

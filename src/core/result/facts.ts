@@ -10,24 +10,31 @@ import { worstOf } from "./fields.ts";
 import type { ReplyRules } from "./rules.ts";
 import type { Facts, SentCall } from "./types.ts";
 
-/** A page's trailer is told from this much of its end. */
-const TRAILER = 1024;
+/** A trailer is told from this much of a text's end, and a hash from this much of its start. */
+const EDGE = 1024;
 
 function cutIn({ pattern, argument }: { pattern: string; argument: string }, text: string): Facts {
-  const matcher = patternOf(`(?:${pattern})\\z`).matcher(text.slice(-TRAILER));
+  const matcher = patternOf(`(?:${pattern})\\z`).matcher(text.slice(-EDGE));
   const digits = matcher.find() && matcher.groupCount() > 0 ? matcher.group(1) : null;
   // A page can forge its trailer, so the offset is held to what a bounded answer may say.
   return digits !== null && /^\d{1,7}$/.test(digits) ? { cut: { argument, next: Number(digits) } } : {};
 }
 
+function shaIn(pattern: string, text: string): Facts {
+  const matcher = patternOf(pattern).matcher(text.slice(0, EDGE));
+  const sha = matcher.lookingAt() && matcher.groupCount() > 0 ? matcher.group(1) : null;
+  return sha !== null && /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(sha) ? { sha } : {};
+}
+
 /** For a result that is not an error. */
-export function factsIn({ ok, statuses, cut }: ReplyRules, result: JsonObject): Facts {
+export function factsIn({ ok, statuses, cut, sha }: ReplyRules, result: JsonObject): Facts {
   const status = firstMatch(statuses, result);
   return {
     ...(ok === true && { ok: "implied" }),
     ...(typeof ok === "string" && firstMatch({ ok }, result) && { ok: "read" }),
     ...(status !== undefined && { status }),
     ...(cut && cutIn(cut, textIn(result))),
+    ...(sha !== undefined && shaIn(sha, textIn(result))),
   };
 }
 

@@ -16,6 +16,7 @@ export interface ReplyRules {
   readonly ok?: true | string;
   readonly statuses?: Readonly<Record<string, string>>;
   readonly cut?: { readonly pattern: string; readonly argument: string };
+  readonly sha?: string;
   readonly echoes?: Readonly<Record<string, string>>;
   readonly parts?: readonly { readonly each: string; readonly reads: string }[];
   readonly sections?: {

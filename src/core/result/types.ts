@@ -66,6 +66,8 @@ export interface Facts {
   readonly status?: string;
   /** The text stops short. The same call gives the rest, with this argument set to `next`. */
   readonly cut?: { readonly argument: string; readonly next: number };
+  /** The hash that the server gives what was read, which a later write must name. */
+  readonly sha?: string;
 }
 
 export interface ToolResult {

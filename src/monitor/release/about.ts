@@ -40,10 +40,11 @@ export function worded({ handle, value, more, notes, facts, shape }: Shown): Jso
 
 /** What a tool's label has read from the text of its result. */
 export function factsOf({ facts = {}, data }: LabelledResult): Labelled<JsonObject> | undefined {
-  const { ok, status, cut } = facts;
+  const { ok, status, cut, sha } = facts;
   const said = {
     ...(ok === "read" && { ok: true }),
     ...(status !== undefined && { status }),
+    ...(sha !== undefined && { sha }),
     ...(cut && { cut: { ...cut, message: `The text was cut. Repeat the call with ${cut.argument} ${cut.next}.` } }),
   };
   return Object.keys(said).length > 0 ? labelled(said, pickedBy(labelOf(data.labels))) : undefined;
