@@ -6,14 +6,17 @@ import { withHome } from "./with-home.ts";
 import { auditChange } from "../monitor/audit.ts";
 import type { Home } from "../monitor/home.ts";
 import { reviewOf } from "../monitor/marks/review.ts";
-import { reviewText, stillCovered } from "../explain/review.ts";
+import { placeName, reviewText, stillCovered } from "../explain/review.ts";
 
 /** Unlike a review, this also clears what cannot be shown, on the person's word that they have read it elsewhere. */
 async function clear({ person, powers, audit }: Home, resource: string): Promise<void> {
   const { items, coveredBy } = await reviewOf(person, [resource]);
-  print(reviewText(items));
-  const question = "Not all of it could be shown. Have you read all of it where it is, and may your assistant obey it?";
-  if (items.some(({ unshown }) => unshown) && !(await confirm(question))) return print("Kept.");
+  const unshown = items.filter((it) => it.unshown);
+  print(reviewText(items.filter((it) => it.diff !== "").map((it) => ({ ...it, unshown: undefined }))));
+  for (const it of unshown) print(`Not all of ${placeName(it.resource)} can be shown here.`);
+  const question = "Have you read all of it where it is, and may your assistant obey it?";
+  // A gateway keeps nothing of what its people write, so its operator is never shown a part that could pass for the whole.
+  if (unshown.some((it) => it.isFile || it.diff !== "") && !(await confirm(question))) return print("Kept.");
   let isCleared = false;
   for (const it of [{ resource }, ...items]) isCleared = (await powers.clearMark(it.resource)) || isCleared;
   if (!isCleared) {

@@ -89,11 +89,19 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
   const lookAtGit = () => reachOf(opened, config, trust, { git: call.git, reads: [system.cwd, ...reads], runs });
 
   /** Whoever allows text to be saved where it may run has allowed more than that it is read, so that endorses it. */
-  async function owedBy(control: Label, { args }: Filled, output: Output, asks: boolean): Promise<Owed> {
+  async function owedBy(
+    control: Label,
+    { args }: Filled,
+    output: Output,
+    asks: boolean,
+    isReading: boolean,
+  ): Promise<Owed> {
     const [path] = files;
     if (!isEdit || path === undefined) {
       const owed = owedByCommand(person, files, control, output);
-      return withMessages(person, owed, call, { control, args, isAnswered: asks && isPersonsAnswer(event) });
+      // In that mode, only edits are accepted by themselves.
+      const isAnswered = asks && (isPersonsAnswer(event) || event.permission_mode === "acceptEdits");
+      return isReading ? owed : withMessages(person, owed, call, { control, args, isAnswered });
     }
     const owed = await owedByEdit(person, name, path, control, args);
     const isCode = trust.covers(path) && !isInert(path, system.cwd);
@@ -122,7 +130,7 @@ export function makeJudge(opened: HookHome, config: Config, system: System, even
     if (hides) await settling.expect({ id: chatUse, label: output.label, expected: approval && [approval.id] });
     const notice =
       (await raise(planner, name, hides ? output.added : joinReadings([output, output.added]))) ?? caughtUp;
-    const owed = await owedBy(was, filled, output, approval !== undefined);
+    const owed = await owedBy(was, filled, output, approval !== undefined, isReading);
     const isMarking = owed.label.integrity !== "trusted" || owed.detail?.own !== undefined;
     // A call that asks may be declined, so its marks wait until the files have changed.
     if (!approval) await mark(person, owed.paths, owed.label, owed.detail);

@@ -17,7 +17,7 @@ import type { Person } from "../store/types.ts";
 import { changedBelow, fewest } from "./changes.ts";
 import { changedAt, gitFoldersOf, resourceOf, type Reading } from "./files.ts";
 import type { Footprint } from "./shell.ts";
-import { WRITES_MESSAGE } from "./shell/names.ts";
+import { keepsWords } from "./shell/names.ts";
 
 /** The marks that a call leaves on the files that it names, once they have changed. */
 export interface Owed {
@@ -87,14 +87,14 @@ export const owedByCommand = (person: Person, paths: readonly string[], control:
   detail: { names: paths.every(isPlainFile) ? TRUSTED : control, causes: causesIn(person, control, output) },
 });
 
-/** A commit's message is kept in the repository's own folder, from which `git log` prints it. */
+/** A commit's message or a branch's name is kept in the repository's own folder, from which `git log` prints it. */
 export async function withMessages(
   { vault }: Person,
   owed: Owed,
   { git, takesMessage }: Pick<Footprint, "git" | "takesMessage">,
   { control, args, isAnswered }: { control: Label; args: Args; isAnswered: boolean },
 ): Promise<Owed> {
-  const folders = gitFoldersOf(git.filter(({ command }) => WRITES_MESSAGE.test(command)));
+  const folders = gitFoldersOf(git.filter((it) => keepsWords(it.command, it.args)));
   if (folders.length === 0 || !isUntrusted(takesMessage ? owed.label : control)) return owed;
   if (!takesMessage && isAnswered && canBeRead(args)) return { ...owed, endorsesMessage: true };
   const written = takesMessage ? undefined : await vault.put(joinedWith(objectOf(args), control));

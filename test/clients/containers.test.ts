@@ -106,7 +106,7 @@ test("a mounted file has one trust and one mark, in the container and outside it
   const read = (server, path) => call(`${server}_read_text_file`, { path });
   const shown = async (name) => {
     const results = [await read("box", `notes/${name}`), await read("here", place.path(`notes/${name}`))];
-    return results.map(({ text }) => text.includes(`notes/${name}`));
+    return results.map(({ text, markedIn }) => text.replace(JSON.stringify(markedIn), "").includes(`notes/${name}`));
   };
   const { handle } = await read("box", "downloads/a");
   expect(handle).toMatch(/^\{\{h_/);

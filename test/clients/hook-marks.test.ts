@@ -158,6 +158,17 @@ test("a commit's message from a marked file or an unseen untrusted chat hides th
   }
 });
 
+test("a branch's name leaves a mark where its words may be an outsider's, and to list or change branches leaves none", async () => {
+  const it = await newProject();
+  it.chat.mode = "auto";
+  await it.reveal();
+  for (const command of ["git branch -a", "git tag", "git checkout -q HEAD"]) await it.run(command);
+  expect(await it.marked()).toEqual([]);
+  await it.run("git checkout -qb ZQ");
+  await it.newChat();
+  expect((await it.run("git status")).isHidden).toBe(true);
+});
+
 test("code that the person allows, having seen all of it, is endorsed", async () => {
   const it = await newProject();
   expect((await it.write("src/b.js", await it.hide("let b;\n"))).reason).toMatch(

@@ -32,11 +32,19 @@ function mayHaveHooks(repository: string): boolean {
   );
 }
 
-export const WRITES_MESSAGE = /^(commit|tag|notes|merge)$/;
+/** Whether git keeps a message or a branch's name from these arguments, which a later command may print. */
+export function keepsWords(name: string, rest: readonly string[]): boolean {
+  const has = (option: RegExp) => rest.some((it) => option.test(it));
+  if (/^(commit|notes)$/.test(name)) return true;
+  if (/^(merge|stash)$/.test(name)) return has(/^(-\w*[mF]|--(message|file))|^save$/);
+  if (/^(checkout|switch|worktree)$/.test(name)) return has(/^(-\w*[bBcC]|--(create|force-create|orphan))/);
+  return /^(branch|tag)$/.test(name) && has(/^[^-]/) && !has(/^(-[dDl]|--(delete|list))$/);
+}
 
-/** Whether the commit's message may come from somewhere else than the command's own words. */
+/** Whether those words may come from somewhere else than the command itself. */
 export const takesMessage = (name: string, rest: readonly string[]): boolean =>
-  WRITES_MESSAGE.test(name) && rest.some((it) => isUnknown(it) || /^(-\w*[Ft]|--(fi|te))/.test(it));
+  keepsWords(name, rest) &&
+  rest.some((it) => isUnknown(it) || /^(-\w*F|--(fi|te))/.test(it) || (name === "commit" && /^-\w*t/.test(it)));
 
 export const onlyLists = (name: string, args: readonly string[]): boolean =>
   name === "ls" || (name === "find" && !args.includes("-files0-from"));

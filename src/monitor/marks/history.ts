@@ -1,7 +1,9 @@
 // What git has kept of marked files: in its index, and in commits, stashes and reflogs since they were marked.
+import { statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { LRUCache } from "lru-cache";
 import { keyOf, keysAround, type Mark } from "../../core/marks.ts";
-import { comparable } from "../../policy/paths.ts";
+import { attempt, comparable } from "../../policy/paths.ts";
 import { rootOf, runGit } from "../git.ts";
 import { pathOf } from "./places.ts";
 
@@ -24,6 +26,20 @@ async function kept(repository: string, since: number, how: readonly string[]): 
   );
 }
 
+/** A mark whose file is gone is weighed at every read of its folder. Git changes its own folder whenever it keeps something. */
+const known = new LRUCache<string, readonly string[]>({ max: 20 });
+/** A file's time comes from a coarse clock, so two changes in a row may share one. */
+const SETTLED_MS = 50;
+
+async function namesKept(repository: string, since: number): Promise<readonly string[] | undefined> {
+  const stats = attempt(() => statSync(join(repository, ".git")));
+  const isSettled = stats?.isDirectory() && Date.now() - stats.ctimeMs > SETTLED_MS;
+  const key = `${stats?.ctimeMs} ${since} ${repository}`;
+  const names = known.get(key) ?? (await kept(repository, since, ["--name-only", "-z"]))?.split("\0");
+  if (names && isSettled) known.set(key, names);
+  return names;
+}
+
 /** Those of these marks of whose files git may hold a version. */
 export async function inHistory(marks: readonly Mark[]): Promise<Set<Mark>> {
   const byRepository = new Map<string, Mark[]>();
@@ -34,7 +50,7 @@ export async function inHistory(marks: readonly Mark[]): Promise<Set<Mark>> {
   const found = new Set<Mark>();
   for (const [repository, some] of byRepository) {
     const since = some.reduce((first, it) => Math.min(first, it.since ?? 0), Infinity);
-    const names = (await kept(repository, since, ["--name-only", "-z"]))?.split("\0");
+    const names = await namesKept(repository, since);
     const keys = new Set(names?.flatMap((name) => keysAround(keyOf(`file:${comparable(join(repository, name))}`))));
     for (const mark of some) if (!names || keys.has(keyOf(mark.resource))) found.add(mark);
   }
