@@ -110,11 +110,11 @@ test("a mounted file has one trust and one mark, in the container and outside it
   };
   const { handle } = await read("box", "downloads/a");
   expect(handle).toMatch(/^\{\{h_/);
-  await call("box_write_file", { path: "notes/b", content: handle });
-  await call("here_write_file", { path: place.path("notes/c"), content: handle });
+  await call("box_write_file", { path: "notes/b.md", content: handle });
+  await call("here_write_file", { path: place.path("notes/c.md"), content: handle });
   await call("box_move_file", { source: "downloads/a", destination: "notes/d" });
   expect(await shown("a")).toEqual([true, true]);
-  for (const name of ["b", "c", "d"]) expect(await shown(name), name).toEqual([false, false]);
+  for (const name of ["b.md", "c.md", "d"]) expect(await shown(name), name).toEqual([false, false]);
   // These links lead somewhere only inside the container.
   symlinkSync("/projects/downloads/second", place.path("downloads/first"));
   symlinkSync("/projects/state", place.path("downloads/second"));

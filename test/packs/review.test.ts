@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { UNKNOWN } from "../../src/core/label.ts";
 import { labelled } from "../../src/core/value.ts";
 import { answerIn, formFor } from "../../src/mcp/downstream/question-form.ts";
+import { seal } from "../../src/monitor/questions/batch.ts";
 import { waitingQuestions } from "../../src/monitor/questions/inbox.ts";
 import { endorse, reviewOf } from "../../src/monitor/marks/review.ts";
 import { RAISE } from "../../src/store/contexts.ts";
@@ -230,6 +231,8 @@ test.for([
 test("nothing is endorsed by a batch", async () => {
   const calls = [await hide("ZQ 1"), await hide("ZQ 2")].map((text, number) => () => write(`${number}.js`, text));
   for (const call of calls) await call();
+  const numbers = new Map((await waitingQuestions(rig.proxy.person)).map(({ id }, index) => [id, index + 1]));
+  await seal(rig.proxy.person, rig.turn.context, numbers);
   const [batch] = await waitingQuestions(rig.proxy.person);
   expect((await formFor(rig.proxy.person, batch, "other")).form.message).not.toContain("will trust");
   await rig.decide(batch, "allow", { read: [batch.id, ...batch.calls.map(({ id }) => id)] });
