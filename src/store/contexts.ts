@@ -24,10 +24,13 @@ export function idOf(key: ContextKey): string {
   return last.id;
 }
 
+const holds = (context: Context, label: Label, text: Label): boolean =>
+  flowsTo(label, context.label) && flowsTo(text, textRead(context));
+
+/** It also names the label's sources. */
 const covers = (context: Context, label: Label, text: Label): boolean =>
   (!isUntrusted(label) || sourcesAfter(context.label, label).length === context.label.sources.length) &&
-  flowsTo(label, context.label) &&
-  flowsTo(text, textRead(context));
+  holds(context, label, text);
 
 const fresh = (key: ContextKey, epoch: string): Context => ({
   ...key,
@@ -90,7 +93,8 @@ export function makeContexts(
       const found = await read(key);
       await raise(found, label, text, reveal);
       // INVARIANT: a call that names no chat may be from any of them.
-      const behind = (found.hasChats ? await chatsOf(key) : []).filter((chat) => !covers(chat, label, text));
+      // They may be thousands, so none is written only to name one more source.
+      const behind = (found.hasChats ? await chatsOf(key) : []).filter((chat) => !holds(chat, label, text));
       for (const chat of behind) await raise(chat, label, text, reveal, chat === behind.at(-1));
     },
     async addReader(key, reader) {

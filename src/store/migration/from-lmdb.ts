@@ -13,7 +13,7 @@ import { openValueTable, type StoredValue } from "../embedded/value-table.ts";
 import { newId } from "../ids.ts";
 import { FORMAT, IN_CLEAR, openAll, recordCipher, SEALED } from "../record-cipher.ts";
 import { headOf, keyStem, sealValue } from "../values.ts";
-import { checkFormat, FORMAT_VERSION, isOlderFormat, MIGRATING, onceOlderHaveEnded } from "./format.ts";
+import { checkFormat, FORMAT_VERSION, MIGRATING, onceOlderHaveEnded } from "./format.ts";
 import { closeOld, hasHadReaders, openOld, writeOld, type OldFile } from "./lmdb.ts";
 
 export const OLD_VALUE_FILES = ["values.mdb", "values.new.mdb", "values.mdb.damaged"].flatMap((it) => [
