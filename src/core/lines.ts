@@ -1,4 +1,4 @@
-// Which lines of a file are the person's, once untrusted text has been written into it. docs/trust.md has the argument.
+// Which lines of a file are the person's, once untrusted text has been written into it. docs/reference/labels.md has the argument.
 import { textOf } from "./handles.ts";
 import { isSteered, joinAll, type Label } from "./label.ts";
 import { labelOf, type Labelled } from "./value.ts";

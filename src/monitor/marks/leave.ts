@@ -185,7 +185,11 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   /** Whether all that it does is to put text into files that may run, and a prompt can show all of that text. */
   function savesCode(): boolean {
     const isCode = (resource: string) => pathOf(resource) !== undefined && !isInertFile(pathOf(resource) ?? "");
-    const isText = ({ write, resources: places }: Placed) => write.text && !write.from && places.every(isCode);
+    // A yes endorses a text, and never a name that hidden text chose.
+    const isNamed = ({ content }: Write) =>
+      Object.entries(call.args).every(([name, arg]) => content?.includes(name) || !isUntrusted(labelOf(arg.labels)));
+    const isText = ({ write, resources: places }: Placed) =>
+      write.text && !write.from && isNamed(write) && places.every(isCode);
     return placed.length > 0 && placed.every(isText) && canBeRead(call.args);
   }
 

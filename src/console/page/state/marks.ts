@@ -56,7 +56,10 @@ function markRow(mark: Mark, change: Change) {
 
 /** The innermost folder round each two marks that follow each other, so that one answer can cover a project. */
 function foldersOf(marks: readonly Mark[]): string[] {
-  const paths = marks.map(({ resource }) => resource.split("/")).toSorted();
+  const paths = marks
+    .map(({ resource }) => resource)
+    .toSorted()
+    .map((it) => it.split("/"));
   const shared = paths.slice(1).map((names, at) => {
     const end = names.findIndex((it, depth) => it !== paths[at]?.[depth]);
     return names.slice(0, end < 0 ? undefined : end).join("/");
