@@ -48,6 +48,7 @@ export async function fillHandles(
   }
   if (!isFilled || takes === undefined) return { args };
   const item = (await makeValues(config).expand(turn, { [takes]: input[takes] ?? "" }))[takes] ?? labelled("", TRUSTED);
-  const text = typeof item.value === "string" ? item : labelled(textOf(item), labelOf(item.labels));
+  const labels = { label: labelOf(item.labels), origin: item.labels.origin };
+  const text = typeof item.value === "string" ? item : { value: textOf(item), labels };
   return { args: { ...args, [takes]: text }, name: takes };
 }

@@ -17,6 +17,7 @@ import { digestOf } from "../store/ids.ts";
 import type { ToolEvent, Verdict } from "./protocol.ts";
 import { shapeOf } from "./results.ts";
 import { makeSettling } from "./settle.ts";
+import { isFetchAlone } from "./shell/only-reads.ts";
 
 const HOW =
   "This is hidden. To write code from it, or to review code, call Sheepfold's reveal: the person can then start a draft, in which you edit freely and each command asks once, so join commands with &&. For a library's docs they can `sheepfold trust` its site instead. To only summarise, save or quote it, pass the handle to query_llm, Write, Edit or your reply.";
@@ -25,6 +26,9 @@ const VOUCHED = "The person has vouched for exactly this text.";
 /** A page that the planner asked for by itself is a source, which the person can vouch for or trust. */
 async function withSource({ person }: Turn, { tool_name: tool, tool_input: input }: ToolEvent, item: Labelled) {
   const url = tool === "WebFetch" && typeof input["url"] === "string" ? URL.parse(input["url"]) : null;
+  // Text that comes as a server gave it cannot have been made to carry a secret. A local file may have been.
+  if (/^mcp__|McpResource/.test(tool) || (tool === "Bash" && isFetchAlone(input["command"])))
+    return { ...item, labels: { ...item.labels, origin: { tool, path: "$" } } };
   if (!url) return item;
   // Claude Code fetches it by HTTPS in any case.
   const address = url.href.replace(/^http:/, "https:");

@@ -6,7 +6,7 @@ import { linksOfChat, rememberLinks, writtenIn } from "../monitor/gate/links.ts"
 import type { Planner } from "../monitor/release/release.ts";
 import { resourceOf } from "./files.ts";
 import type { ToolEvent } from "./protocol.ts";
-import { plainCommands } from "./shell/only-reads.ts";
+import { isAlone, isFetchAlone } from "./shell/only-reads.ts";
 
 /** A model retells a page as the prompt says, and the page could tell it to put the prompt in a link. These words tell nothing. */
 const PLAIN_PROMPT = new Set(
@@ -33,10 +33,7 @@ function passesOn({ tool_name: tool, tool_input: input }: ToolEvent, isOwnCall: 
   if (tool === "WebFetch") return isPlainPrompt(input["prompt"]);
   if (tool === "Grep") return !input["-o"];
   if (tool !== "Bash") return true;
-  const isCopy = (words: readonly string[]) =>
-    /^(cat [^-]\S*$|gh (issue|pr) view \d+( --comments)?$|curl( -[sSLf]+)* \S+$)/.test(words.join(" "));
-  const commands = typeof input["command"] === "string" ? plainCommands(input["command"]) : undefined;
-  return commands?.length === 1 && commands.every(isCopy);
+  return isFetchAlone(input["command"]) || isAlone(/^cat [^-]\S*$/, input["command"]);
 }
 
 /** `isOwnCall`: the planner wrote all of the call before it had read untrusted text. */

@@ -54,7 +54,7 @@ test("a cut form offers no vouch, and the diff that a yes endorses is displayed 
   expect(await sees("requests your input")).toContain("or vouch: `sheepfold console`");
   expect(results()[1]).toMatch(/shown\W+false.*not in this chat/s);
   const form = await press("Right", "◯");
-  expect(form).toContain("Draft (a watcher may run its edits at once)");
+  expect(form).toContain("Draft (a watcher may run its edits at once");
   expect(form).not.toContain("I have read");
   const choices = form.split("\n").filter((line) => line.includes("◯"));
   for (const choice of choices.slice(1, choices.findIndex((it) => it.includes("Draft")) + 1))

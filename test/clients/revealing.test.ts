@@ -62,3 +62,12 @@ test("an edit says that its old text takes no handle", async () => {
 test.each(["SubagentHandback", "SendUserMessage", "PushNotification"])("%s needs no hook", (tool_name) => {
   expect(needsAnswer({ tool_name, tool_input: {} })).toBe(false);
 });
+
+test.each([
+  ["curl -s https://docs.example/guide", undefined],
+  ["curl -s https://docs.example/guide | cat - README.md", "ask"],
+])("the output of `%s` is saved with its links only if nothing private can be in them", async (command, expected) => {
+  const chat = await (await newProject()).newChat();
+  const [handle] = /\{\{h_\w+\}\}/.exec((await chat.run(command, { response: { stdout: PAGE } })).got);
+  expect((await chat.use("Write", { file_path: "notes.md", content: `# Notes\n${handle}` })).decision).toBe(expected);
+});

@@ -108,3 +108,13 @@ export function plainCommands(script: string): string[][] | undefined {
 /** Going by its words alone. Settings can still make git or `rg` run something. */
 export const onlyReads = ([program = "", ...args]: readonly string[]): boolean =>
   HARMLESS.has(program) || (PROGRAMS.get(program)?.(args) ?? false);
+
+/** Whether the line is one plain command, whose words match. */
+export function isAlone(pattern: RegExp, line: unknown): boolean {
+  const [only, ...others] = (typeof line === "string" && plainCommands(line)) || [];
+  return only !== undefined && others.length === 0 && pattern.test(only.join(" "));
+}
+
+/** Whether it prints one page, issue or pull request as it comes. */
+export const isFetchAlone = (line: unknown): boolean =>
+  isAlone(/^(gh (issue|pr) view \d+( --comments)?|curl( -[sSLf]+)* https?:\/\/\S+)$/, line);
