@@ -2,12 +2,10 @@
 import type { Allowance } from "../core/allowances/allowance.ts";
 import type { StandingRule } from "../core/allowances/from-config.ts";
 import { asText, own, type Json } from "../core/json/json.ts";
-import { CONTROL } from "../core/rules/disclosure.ts";
 import { warningFor } from "../policy/trust-warning.ts";
 import { kindOfSource } from "../policy/trusted.ts";
 import { digestOf } from "../store/ids.ts";
 import type { Person } from "../store/types.ts";
-import { boundInWords } from "./bounds.ts";
 import type { Detail } from "./detail.ts";
 import { listed, quote, quoteAddress, type Sentence } from "./sentence.ts";
 import { sourcesAt } from "./sources.ts";
@@ -38,7 +36,7 @@ function grantInWords({ tool = "", args, discloses = [] }: Allowance, detail: De
       : [...named(name), " ", ...shown(value)];
   });
   const carriers = [...new Set(discloses)].map((it) =>
-    it === CONTROL ? ["whatever the assistant writes"] : named(it),
+    Object.hasOwn(args, it) ? named(it) : ["whatever the assistant writes"],
   );
   const told = carriers.length > 0 ? [", even with private data in ", ...all(carriers)] : [];
   return [`Use ${tool} with `, ...(terms.length > 0 ? all(terms) : ["no arguments"]), ...told, "."];
@@ -94,13 +92,14 @@ export async function allowanceInWords(person: Person, it: Allowance, detail: De
         " again in this chat.",
       ];
     }
-    case "step": {
-      const free = Object.entries(it.args).map(([name, bound]) => [...named(name), `: ${boundInWords(bound)}`]);
-      return [`Take a job's step with ${it.tool} once`, ...(free.length > 0 ? [", with ", ...all(free)] : []), "."];
-    }
     default:
       return grantInWords(it, detail);
   }
+}
+
+export function stepInWords(tool: string, bounds: Readonly<Record<string, string>>): Sentence {
+  const free = Object.entries(bounds).map(([name, bound]) => [...named(name), `: ${bound}`]);
+  return [`Take a job's step with ${tool} once`, ...(free.length > 0 ? [", with ", ...all(free)] : []), "."];
 }
 
 export const endorsementInWords = async (person: Person, sources: readonly string[]): Promise<Sentence> => [

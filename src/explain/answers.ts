@@ -1,8 +1,5 @@
 // The answers that a question takes, each with its sentence, and the one among them that it offers.
-import { GRANT_CALLS, GRANT_MINUTES, grantFor } from "../core/allowances/grant.ts";
-import { confirmedValue, type Allowance } from "../core/allowances/allowance.ts";
-import { standingRuleFor } from "../core/allowances/from-config.ts";
-import { digestOf } from "../store/ids.ts";
+import type { Allowance } from "../core/allowances/allowance.ts";
 import type { Approval, Choice, Person } from "../store/types.ts";
 import { allowanceInWords, endorsementInWords, insidersInWords, standingInWords, trustedInWords } from "./allowed.ts";
 import { callsOf, detailOf, isReveal, newInsiders, type Detail } from "./detail.ts";
@@ -29,7 +26,7 @@ async function sentenceOf(person: Person, choice: Choice, first: Asking, all: re
     return [...new Map(each.map((it) => [asLine(it), it])).values()].flatMap((it) => [" ", ...it]);
   }
   const { call, detail } = first;
-  const { payment, project = "" } = detail.offer;
+  const { grant, rule, project = "" } = detail.offer;
   switch (choice) {
     case "allow":
       if (isReveal(call)) return ["Allow, as untrusted text"];
@@ -60,21 +57,19 @@ async function sentenceOf(person: Person, choice: Choice, first: Asking, all: re
         )),
       ];
     case "confirm":
-      return [
-        "Allow.",
-        ...(await made((it) => it.detail.offer.values.map(({ key }) => confirmedValue(key, it.call.tool)))),
-      ];
+      return ["Allow.", ...(await made((it) => it.detail.offer.confirmed ?? []))];
     case "site":
       return ["Allow.", ...(await made(({ detail: { offer } }) => (offer.site ? [offer.site.allowance] : [])))];
     case "grant": {
-      const grants = await made((it) => [grantFor("", it.call, it.detail.args, digestOf)]);
+      if (!grant) return ["Allow, and make a grant for calls like it"];
+      const grants = await made(({ detail: { offer } }) => (offer.grant ? [offer.grant.allowance] : []));
       const each = all.length > 1 ? " like each one that is ticked" : "";
-      return [`Allow ${GRANT_CALLS} calls${each} in ${GRANT_MINUTES} minutes:`, ...grants];
+      return [`Allow ${grant.allowance.uses} calls${each} in ${grant.minutes} minutes:`, ...grants];
     }
     case "add_insider":
       return ["Allow. ", ...insidersInWords(all.flatMap((it) => newInsiders(it.call, it.detail)))];
     case "standing_rule":
-      return ["Allow. ", ...(payment ? standingInWords(standingRuleFor(call.tool, payment)) : [])];
+      return ["Allow. ", ...(rule ? standingInWords(rule) : ["Make a standing rule for this payee."])];
   }
 }
 

@@ -1,5 +1,4 @@
-import type { Condition } from "../core/allowances/allowance.ts";
-import { readBound } from "../core/allowances/bounds.ts";
+import type { Bound } from "../core/allowances/bounds.ts";
 import { asText, writeJson, type Json, type JsonObject } from "../core/json/json.ts";
 
 const WORDS = {
@@ -11,8 +10,8 @@ const WORDS = {
 };
 
 /** What a committed step lets a free argument be, for the person. */
-export function boundInWords({ within, isSingle }: Condition): string {
-  const options = (within !== undefined && readBound(within)?.options) || [];
+export function boundInWords(bound: Bound | undefined, isSingle = false): string {
+  const options = bound?.options ?? [];
   const all = options.map(({ is, written }) => WORDS[is](written));
   if (all.length === 0) return "any value";
   if (isSingle || (all.length === 1 && options[0]?.is === "value")) return all.join(" or ");

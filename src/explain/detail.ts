@@ -1,6 +1,6 @@
 // The hidden part of a question, which is kept in the vault.
 import type { Allowance } from "../core/allowances/allowance.ts";
-import type { Payment } from "../core/allowances/from-config.ts";
+import type { Payment, StandingRule } from "../core/allowances/from-config.ts";
 import type { Finding, RuleCode } from "../core/decision.ts";
 import { isObject } from "../core/json/json.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -27,6 +27,10 @@ export interface Offer {
   readonly values: readonly { readonly key: string; readonly argument: string; readonly value: string | number }[];
   /** The answers with which this very call would not have asked, best first. */
   readonly helpful?: readonly Choice[];
+  /** What `confirm`, `grant` and `standing_rule` would make. Their sentences come from these. */
+  readonly confirmed?: readonly Allowance[];
+  readonly grant?: { readonly allowance: Allowance; readonly minutes: number } | undefined;
+  readonly rule?: StandingRule | undefined;
   /** Whom allowing the call makes a reader. */
   readonly recipients?: readonly string[] | undefined;
   /** The site that the call goes to, and the allowance for working with it. */

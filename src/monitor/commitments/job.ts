@@ -36,6 +36,12 @@ const boundsOf = ({ free }: Planned): Record<string, Bound> =>
     ),
   );
 
+/** What a step lets each of its free arguments be, for the person. */
+export const freeInWords = (free: Allowance["args"]): Record<string, string> =>
+  mapValues(free, ({ within, isSingle }) =>
+    boundInWords(within === undefined ? undefined : readBound(within), isSingle),
+  );
+
 /** The planner's allowance for one step. It passes no rule. */
 export function asStep({ tool, written, free }: Planned, context: Context, wouldPass: readonly string[] = []): Step {
   const onlyReads =
@@ -112,7 +118,7 @@ function warning({ rule, argument, parties = [] }: Finding, step: Planned): stri
 
 /** What the person is shown of a step, under its number and tool. */
 function described(step: Planned, findings: readonly Finding[], at: number): [string, Labelled] {
-  const free = mapValues(step.free, (condition) => labelled(`(later: ${boundInWords(condition)})`, TRUSTED));
+  const free = mapValues(freeInWords(step.free), (bound) => labelled(`(later: ${bound})`, TRUSTED));
   const warnings = [...new Set(findings.map((it) => warning(it, step)))].join(" ");
   // The parties in a warning may come from a hidden value.
   const label = labelOf(objectOf(step.fixed).labels);

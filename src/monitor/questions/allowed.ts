@@ -12,6 +12,7 @@ import { chatStatesOf, type ChatRecord } from "../../store/chat-states.ts";
 import { digestOf } from "../../store/ids.ts";
 
 import type { ContextKey, Owner } from "../../store/types.ts";
+import { freeInWords } from "../commitments/job.ts";
 import { lastingVouches } from "../endorsements.ts";
 
 /** It holds hidden text. One with no `client` holds in every chat, and one with no `until` has no end. */
@@ -45,7 +46,9 @@ async function ofChat({ person }: Owner, { context, allowances, endorsements }: 
         const { id, until, uses, detail } = it;
         const shown =
           detail !== undefined && (await person.vault.get(detail)) ? await detailOf(person, { detail }) : undefined;
-        const sentence = await sentences.allowanceInWords(person, it, shown);
+        const sentence = it.step
+          ? sentences.stepInWords(it.tool ?? "", freeInWords(it.args))
+          : await sentences.allowanceInWords(person, it, shown);
         const key = uses === undefined ? undefined : id;
         return { ...context, key, sentence, until, uses, revoke: without((other) => other.id === id) };
       }),

@@ -1,13 +1,12 @@
 // An offer is made only if `decide` would pass this very call with it.
-import { confirmedValue, type Allowance } from "../../core/allowances/allowance.ts";
+import type { Allowance } from "../../core/allowances/allowance.ts";
 import { standingRuleFor, type Payment } from "../../core/allowances/from-config.ts";
-import { grantFor } from "../../core/allowances/grant.ts";
 import { readerFor, readerMadeBy, withReaders } from "../../core/allowances/readers.ts";
 import { isGrave } from "../../core/allowances/site.ts";
 import type { Finding, Judged } from "../../core/decision.ts";
 import { isAboutOutsiders, isReveal, type Offer } from "../../explain/detail.ts";
 import { digestOf } from "../../store/ids.ts";
-import type { Approval, Choice } from "../../store/types.ts";
+import type { Choice } from "../../store/types.ts";
 import type { Loaded } from "../gate/snapshot.ts";
 import { passesWith, type Supposed } from "../gate/suppose.ts";
 
@@ -36,15 +35,10 @@ interface Asking {
   readonly call: Judged;
   readonly findings: readonly Finding[];
   readonly offer: Offer;
-  readonly terms: Pick<Approval, "free" | "basis"> | undefined;
 }
 
 /** Those of a question's answers that are worth offering, best first. */
-export function helpfulAmong(
-  choices: readonly Choice[],
-  loaded: Loaded,
-  { call, findings, offer, terms }: Asking,
-): Choice[] {
+export function helpfulAmong(choices: readonly Choice[], loaded: Loaded, { call, findings, offer }: Asking): Choice[] {
   // Any answer that allows the call makes its reader, so an offer has to add something to that.
   const reader = offer.recipients && readerMadeBy(call, "r_supposed", digestOf);
   const readers = reader ? [reader] : [];
@@ -56,15 +50,10 @@ export function helpfulAmong(
       case "vouch":
         return helps({ sources: offer.sources });
       case "confirm":
-        return helps({ allowances: offer.values.map(({ key }) => confirmedValue(key, call.name)) });
+        return helps({ allowances: offer.confirmed ?? [] });
       // Nobody is nudged to let a payment, a deletion, a shared file or a command repeat itself.
       case "grant":
-        return (
-          !isGrave(call) &&
-          passesWith(loaded, {
-            allowances: [grantFor("g", { tool: call.name, findings, ...terms }, call.args, digestOf)],
-          })
-        );
+        return !isGrave(call) && passesWith(loaded, { allowances: offer.grant ? [offer.grant.allowance] : [] });
       case "add_insider": {
         const added = findings.filter(isAboutOutsiders).flatMap(({ parties = [] }) => parties);
         return !isGrave(call) && passesWith(loaded, { insiders: [...loaded.snapshot.insiders, ...added] });

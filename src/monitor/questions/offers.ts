@@ -1,7 +1,8 @@
 // What a question offers besides allowing its call once.
 import { homedir } from "node:os";
-import { basisOf, confirmationOf } from "../../core/allowances/allowance.ts";
-import { paymentIn, type Payment } from "../../core/allowances/from-config.ts";
+import { basisOf, confirmationOf, confirmedValue } from "../../core/allowances/allowance.ts";
+import { paymentIn, standingRuleFor, type Payment } from "../../core/allowances/from-config.ts";
+import { GRANT_MINUTES, grantFor } from "../../core/allowances/grant.ts";
 import { readerMadeBy } from "../../core/allowances/readers.ts";
 import { siteAllowance, siteOf } from "../../core/allowances/site.ts";
 import type { Finding, Judged, RuleCode } from "../../core/decision.ts";
@@ -93,11 +94,17 @@ async function offerFor(config: Config, loaded: Loaded, call: Judged, findings: 
       : [],
   );
   const makesReader = findings.some(({ rule }) => rule === "PRIVATE_DISCLOSURE") && readerMadeBy(call, "", digestOf);
+  // A standing rule is saved in the config file.
+  const payment = config.file === undefined ? undefined : enrollable(loaded, call);
+  const terms = grantTerms(call);
+  const grant = terms && grantFor("g", { tool: call.name, findings, ...terms }, call.args, digestOf);
   return {
     sources: await readableSources(loaded.scope.turn.person, call, findings),
     values,
-    // A standing rule is saved in the config file.
-    payment: config.file === undefined ? undefined : enrollable(loaded, call),
+    confirmed: values.map(({ key }) => confirmedValue(key, call.name)),
+    grant: grant && { allowance: grant, minutes: GRANT_MINUTES },
+    payment,
+    rule: payment && standingRuleFor(call.name, payment),
     site: await siteFor(loaded, call, findings),
     recipients: makesReader ? audienceOf(call).flatMap(({ parties = [] }) => parties) : undefined,
     project: isReveal({ findings }) ? projectOf(loaded) : undefined,
@@ -122,7 +129,7 @@ function choicesFor(loaded: Loaded, call: Judged, findings: readonly Finding[], 
     ["trust", has("REVEAL") && revealedText(call) !== undefined],
     ["site", offer.site !== undefined],
     ["confirm", offer.values.length > 0],
-    ["grant", grantTerms(call) !== undefined],
+    ["grant", offer.grant !== undefined],
     ["add_insider", areAddable && !person.insiders.areFixed],
     ["standing_rule", offer.payment !== undefined],
     ["new_chat", isContextAtFault],
@@ -138,6 +145,6 @@ export async function answersFor(config: Config, loaded: Loaded, call: Judged, f
   const choices = choicesFor(loaded, call, findings, offer);
   return {
     choices,
-    offer: { ...offer, helpful: helpfulAmong(choices, loaded, { call, findings, offer, terms: grantTerms(call) }) },
+    offer: { ...offer, helpful: helpfulAmong(choices, loaded, { call, findings, offer }) },
   };
 }
