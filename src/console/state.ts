@@ -62,6 +62,18 @@ export function stateRoutes(audit: Audit, activity: Activity) {
       const revoked = (await revokeAllowed(c.var, configs, id)) ?? gone("That is used up, or has ended already.");
       return c.json(log(person, "revoke", revoked, id));
     })
+    .get("/review", async (c) => {
+      const { items, coveredBy } = await reviewOf(c.var.person, c.req.queries("resource"));
+      const worded = items.map((it) => ({ ...it, why: whyUnshown(it) }));
+      return c.json({ items: worded, stillCovered: coveredBy.map(stillCovered) } satisfies Review);
+    })
+    .post("/review/endorse", async (c) => {
+      const { items } = await bodyOf(c, z.object({ items: z.array(byResource.extend({ seen: z.string() })).min(1) }));
+      const kept = await endorse(c.var, items);
+      const logged = kept.length < items.length && log(c.var.person, "clear_mark", {});
+      if (kept.length > 0) return gone("Some of it has changed since it was shown, and stays marked. Review it again.");
+      return c.json(logged);
+    })
     .post("/resources/clear", async (c) => {
       const { resource } = await bodyOf(c, byResource);
       const marks = await c.var.person.resources.within(resource);

@@ -206,7 +206,13 @@ test("`init` asks once about each folder, and twice about a server with no pack,
 
 test("a reveal offers to trust its folder, but not for a marked file or once the chat is untrusted", async () => {
   const [offered, answers] = [[], ["deny", "trust_source", "allow", "deny"]];
-  const decide = (_text, choices) => (offered.push(choices.includes("trust_source")), answers.shift());
+  // A form lists one offer, so the question's other answers are read from the terminal's list.
+  async function decide(_text, choices) {
+    expect(choices).toContain("trust");
+    const [waiting] = JSON.parse((await piped(["approvals", "--json"], place.env)).stdout);
+    offered.push(waiting.choices.includes("trust_source"));
+    return answers.shift();
+  }
   const { place, call, read, outside, settings, sheepfold } = await withNotes({ decide });
   const reveal = async (path) => call("reveal", { handle: (await read(path)).handle });
   await call("fs_write_file", { path: "copy.txt", content: `Copied: ${outside}` });

@@ -1,5 +1,4 @@
 // All that the person has allowed or endorsed and that still holds, as one list. Each entry can be revoked.
-import { existsSync } from "node:fs";
 import { holds } from "../../core/chat-state.ts";
 import { asText } from "../../core/json/json.ts";
 import * as sentences from "../../explain/allowed.ts";
@@ -61,6 +60,15 @@ async function ofChat({ person }: Owner, { context, allowances, endorsements }: 
   ]);
 }
 
+/** A config that is gone or does not parse is reported elsewhere, and must not hide the rest of the list. */
+function listIn(...where: Parameters<typeof writtenList>): ReturnType<typeof writtenList> {
+  try {
+    return writtenList(...where);
+  } catch {
+    return [];
+  }
+}
+
 async function ofConfig({ person, powers }: Owner, config: string): Promise<Entry[]> {
   const insiders = (await person.insiders.list(config)).map((party) => ({
     config,
@@ -69,13 +77,13 @@ async function ofConfig({ person, powers }: Owner, config: string): Promise<Entr
   }));
   // A gateway's config is its operator's.
   const file = fileOfConfig(config);
-  if (person.id !== "local" || !existsSync(file)) return insiders;
-  const trusted = writtenList(file, "trusted").map((entry) => ({
+  if (person.id !== "local") return insiders;
+  const trusted = listIn(file, "trusted").map((entry) => ({
     config,
     sentence: sentences.trustedInWords(asText(entry)),
     revoke: () => void removeFromList(file, "trusted", entry),
   }));
-  const rules = writtenList(file, "standingRules").flatMap((entry) => {
+  const rules = listIn(file, "standingRules").flatMap((entry) => {
     const { data } = standingRule.safeParse(entry);
     const revoke = () => void removeFromList(file, "standingRules", entry);
     return data ? [{ config, sentence: sentences.standingInWords(data), revoke }] : [];
@@ -89,8 +97,9 @@ async function entriesOf(owner: Owner, configs: readonly string[]) {
     sentence: await sentences.vouchInWords(person, stored),
     revoke,
   }));
+  const chats = await chatStatesOf(person).list();
   const all: Entry[][] = await Promise.all([
-    ...(await chatStatesOf(person).list()).map((chat) => ofChat(owner, chat)),
+    ...chats.map((chat) => ofChat(owner, chat)),
     Promise.all(vouches),
     ...configs.map((config) => ofConfig(owner, config)),
   ]);
