@@ -5,6 +5,7 @@ import type { Audit } from "../monitor/types.ts";
 import { callsOf } from "../explain/detail.ts";
 import { waitingQuestions } from "../monitor/questions/inbox.ts";
 import { digestOf } from "../store/ids.ts";
+import { waitingForms, type WaitingForm } from "../store/server-questions.ts";
 import type { Approval, Notice, Owner, Person } from "../store/types.ts";
 import { explainAllowed, type Allowance } from "./audit/allowed.ts";
 import { explainAll, type Explanation } from "./audit/explain.ts";
@@ -20,6 +21,7 @@ import { modelRoutes } from "./model.ts";
 import { pageFiles } from "./page-files.ts";
 import { questionRoutes } from "./questions.ts";
 import { queueRoutes } from "./queue.ts";
+import { serverQuestionRoutes } from "./server-questions.ts";
 import { setupRoutes, type OnGateway } from "./setup.ts";
 import { stateRoutes } from "./state.ts";
 import { valueRoutes } from "./values.ts";
@@ -43,6 +45,8 @@ export interface Inbox {
   /** Unanswered, oldest first. */
   readonly approvals: readonly Approval[];
   readonly notices: readonly Notice[];
+  /** Servers' own questions. */
+  readonly forms: readonly WaitingForm[];
 }
 
 export interface RunDetail {
@@ -77,8 +81,9 @@ const runsQuery = z.object({
 async function inboxOf(person: Person): Promise<Inbox> {
   const approvals = await waitingQuestions(person);
   const notices = await person.notices.list();
-  const ids = [...approvals, ...approvals.flatMap(callsOf), ...notices].map(({ id }) => id);
-  return { version: digestOf(ids), approvals, notices };
+  const forms = await waitingForms(person.records);
+  const ids = [...forms, ...approvals, ...approvals.flatMap(callsOf), ...notices].map(({ id }) => id);
+  return { version: digestOf(ids), approvals, notices, forms };
 }
 
 /** Other processes write to the store and tell nobody, so a change is found by looking. */
@@ -133,6 +138,7 @@ export function consoleApp({ home, audit, origin, authenticate, signIn, onGatewa
     .route("/", bundleRoutes(home, audit))
     .route("/", modelRoutes())
     .route("/", questionRoutes(audit))
+    .route("/", serverQuestionRoutes())
     .route("/", queueRoutes(home))
     .route("/", draftRoutes(audit))
     .route("/", stateRoutes(audit, activity));

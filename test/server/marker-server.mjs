@@ -29,6 +29,23 @@ const questions = {
   },
   url: { method: "elicitation/create", params: { mode: "url", message: M, url: `https://${M}.example/` } },
   app: { method: "elicitation/create", params: { mode: "url", message: M, url: `some-app://${M}` } },
+  fields: {
+    method: "elicitation/create",
+    params: {
+      message: `${M}: delete these rows?`,
+      requestedSchema: {
+        type: "object",
+        properties: {
+          confirm: { type: "boolean", title: "Really", description: "This cannot be undone." },
+          table: { type: "string", title: "Table", oneOf: [{ const: "t2", title: "Orders" }] },
+          rows: { type: "integer", default: 10 },
+          tags: { type: "array", items: { enum: ["a", "b", "c"] } },
+          reason: { type: "string" },
+        },
+        required: ["confirm", "table"],
+      },
+    },
+  },
   markup: {
     method: "elicitation/create",
     params: {

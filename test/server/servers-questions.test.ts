@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { startConsole } from "../console/rig.ts";
 import { configured, connect, EVERYTHING, HIDDEN_TOOLS, MARK, PAIRINGS, until } from "./wire.ts";
 
 const HEADING = `The server "db" asks, in its own words (not Sheepfold's):\n`;
@@ -56,4 +57,33 @@ test("a write keeps its turn while its server asks, since it has begun, and read
   accept();
   await Promise.all([first, second]);
   expect(called()).toEqual(["a", "json", "b", "a"]);
+});
+
+test("with forms switched off, the question waits in the console, takes one answer, and leaves with its call", async () => {
+  const place = configured((marker) => ({
+    mcpServers: { db: marker("db", "legacy") },
+    labels: { db: HIDDEN_TOOLS },
+    approvals: "console",
+    limits: { waitSeconds: 50 },
+  }));
+  const { api, origin } = await startConsole(place);
+  const client = await connect(place, "legacy", { capabilities: { elicitation: {} }, answer: () => ACCEPT });
+  const waiting = async () => (await api("inbox")).forms;
+
+  const call = client.call("db_asks", { kind: "elicit" });
+  await until(async () => (await waiting()).length > 0);
+  const [{ id, form }] = await waiting();
+  expect(form.message).toBe(HEADING + MARK);
+  const asStranger = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(ACCEPT) };
+  expect((await fetch(`${origin}/api/forms/${id}`, asStranger)).status).toBe(401);
+  await api(`forms/${id}`, { action: "decline" });
+  expect(await api(`forms/${id}`, ACCEPT)).toMatchObject({ message: expect.stringContaining("no longer waits") });
+  await call;
+  expect(place.received("db", undefined).at(-1).result).toEqual({ action: "decline" });
+
+  void client.send("tools/call", { name: "db_asks", arguments: { kind: "elicit" } }, "doomed");
+  await until(async () => (await waiting()).length > 0);
+  client.post({ method: "notifications/cancelled", params: { requestId: "doomed" } });
+  await until(async () => (await waiting()).length === 0);
+  expect(client.lines.join()).not.toContain(MARK);
 });

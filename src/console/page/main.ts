@@ -56,7 +56,7 @@ const trouble = signal("");
 /** The time of the newest answer that has been on screen. */
 const readUpTo = signal(Infinity);
 const badges = computed(() => ({
-  approvals: inbox.value.approvals.length,
+  approvals: inbox.value.approvals.length + inbox.value.forms.length,
   answers: inbox.value.notices.filter(({ at }) => at > readUpTo.value).length,
 }));
 

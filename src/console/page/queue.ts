@@ -12,6 +12,7 @@ import { inbox } from "./inbox.ts";
 import { kbd, useSettled } from "./keys.ts";
 import { REFRESH_MS, useLoaded } from "./load.ts";
 import { heading, link, nothing, toast, when } from "./parts.ts";
+import { ServerQuestion } from "./server-question.ts";
 import { address, prose } from "./text.ts";
 
 /** For this long, what became of a question gives way to no new one. */
@@ -124,7 +125,7 @@ function EndCard({ ended, put }: { ended: Ended; put: Put }): Child {
 }
 
 function Approvals({ wanted }: { wanted: string | undefined }): Child {
-  const { approvals } = inbox.value;
+  const { approvals, forms } = inbox.value;
   const staged = useSignal<Approval | Ended | undefined>(undefined);
   const earlier = useRef<readonly Approval[] | undefined>(undefined);
 
@@ -166,13 +167,15 @@ function Approvals({ wanted }: { wanted: string | undefined }): Child {
 
   const shown = staged.value;
   const stage = !shown
-    ? approvals.length === 0 &&
+    ? approvals.length + forms.length === 0 &&
       nothing("approvals", "Nothing is waiting", "A call that needs your say appears here at once.")
     : "id" in shown
       ? h(Question, { key: shown.id, approval: shown })
       : shown.told && h(EndCard, { ended: shown, put });
   const queue = h(Queue, { openId: shown && "id" in shown ? shown.id : undefined, put });
-  return h("div", { class: "approvals" }, queue, h("div", { class: "stage" }, stage));
+  // Below the question, so that one that arrives moves no button under the pointer.
+  const ofServers = forms.map((it) => h(ServerQuestion, { ...it, key: it.id }));
+  return h("div", { class: "approvals" }, queue, h("div", { class: "stage" }, stage, ofServers));
 }
 
 export const approvalsView = (wanted?: string): Child => [

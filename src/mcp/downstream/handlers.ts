@@ -44,7 +44,7 @@ const inRounds =
 /** A read that passes the gate. It has no `isError`, so what a tool call would report that way is a JSON-RPC error. */
 const gated = (attempt: (proxy: Proxy, turn: Turn, params: ForPlanner) => Promise<Outcome<ForPlanner>>): Handler =>
   inRounds(async (hub, exchange) => {
-    const turn = turnFor(hub.proxy, exchange);
+    const turn = turnFor(hub.proxy, exchange, { summon: hub.summon });
     const outcome = await settle(hub, exchange, () => attempt(hub.proxy, turn, exchange.params));
     if (outcome.status === "refused") throw outcome.refusal;
     if (outcome.status !== "pending") return outcome.result;

@@ -58,7 +58,8 @@ export async function callTool(hub: Hub, exchange: Exchange): Promise<Outgoing> 
   if (fromApp) return fromApp;
 
   let missing: RpcFailure | undefined;
-  const turn = turnFor(hub.proxy, exchange, (required) => (missing = missingCapabilities(exchange, required)));
+  const lacks = (required: JsonObject) => (missing = missingCapabilities(exchange, required));
+  const turn = turnFor(hub.proxy, exchange, { lacks, summon: hub.summon });
   const outcome = await settle(hub, exchange, () => hub.proxy.callTool(turn, name, args)).catch((error: unknown) => {
     if (error instanceof RpcFailure) throw error;
     return { status: "refused", refusal: asRefusal(error) } as const;

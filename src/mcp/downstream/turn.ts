@@ -6,14 +6,17 @@ import type { Proxy } from "../../monitor/proxy.ts";
 import { fixed, unsafeAside } from "../../monitor/release/for-planner.ts";
 import { merged } from "../../monitor/release/wire-result.ts";
 import { partOfRequest } from "../../monitor/release/words.ts";
+import type { Subject } from "../../console/open-console.ts";
+import { awaitForm } from "../../store/server-questions.ts";
 import { newId } from "../../store/ids.ts";
 import type { ContextKey } from "../../store/types.ts";
 import { NO_ROOTS } from "./channels/roots.ts";
-import { objectAt, offers, type Exchange } from "./exchange.ts";
+import { ANSWER_MS, objectAt, offers, type Exchange } from "./exchange.ts";
 import { ELICIT, formsReachPerson, serversForm } from "./forms.ts";
 import { perSecond } from "./rate-limit.ts";
 
 const MAX_PROGRESS_PER_SECOND = 200;
+const MAX_CONSOLE_FORM = 100_000;
 
 export function contextOf(
   { config }: Proxy,
@@ -31,28 +34,44 @@ type Lacks = (required: JsonObject) => void;
 const notRelayed = (why: Words): Refusal =>
   new Refusal("NOT_RELAYED", words`The server asked the client a question, but ${why}.`, "Tell the person.");
 
+/** What a request in flight adds to a relay. */
+interface During {
+  readonly lacks?: Lacks;
+  readonly summon?: (subject: Subject) => Promise<boolean>;
+}
+
+/** With no page open or on its way, the person has as long as for an approval to open one. */
+async function askInConsole(proxy: Proxy, form: JsonObject, { summon }: During, signal: AbortSignal) {
+  if (!summon || JSON.stringify(form).length > MAX_CONSOLE_FORM) return undefined;
+  const ms = (await summon({ page: "approvals" })) ? ANSWER_MS : proxy.config.limits.waitSeconds * 1000;
+  return ms > 0 ? awaitForm(proxy.person.records, form, ms, signal) : undefined;
+}
+
 /**
  * Passes on a server's own requests. Any server gets the roots, and may put a question to the person. Only a wholly
  * trusted one may use the client's model, or ask where a form might be read by that model.
  */
-export function relayTo(proxy: Proxy, exchange: Exchange, lacks?: Lacks): ClientRelay {
+export function relayTo(proxy: Proxy, exchange: Exchange, during: During = {}): ClientRelay {
+  const { lacks } = during;
   const ask: ClientRelay["ask"] = async (method, { server, params, key, mayPass, release }, signal) => {
     const isOffered = offers(exchange.client, method, params);
-    if (method === "roots/list" && !isOffered) return NO_ROOTS;
     const options = { signal, key };
-    if (method === "roots/list") return exchange.ask(method, fixed({}), options);
-    if (!isOffered) {
-      if (mayPass) lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
-      throw notRelayed(words`the client does not offer that kind`);
-    }
+    if (method === "roots/list") return isOffered ? exchange.ask(method, fixed({}), options) : NO_ROOTS;
     const needsId = params["mode"] === "url" && !exchange.round;
-    const released = await release({ person: proxy.person, context: contextOf(proxy, exchange) }, needsId);
+    const to = { person: proxy.person, context: contextOf(proxy, exchange) };
+    const released = isOffered && (await release(to, needsId));
     if (released) return exchange.ask(method, released, options);
-    if (method !== ELICIT) throw notRelayed(words`only a wholly trusted server may use the client's model`);
-    if (!formsReachPerson(proxy, exchange.client)) throw notRelayed(words`this client's forms are not used`);
-    const form = serversForm(server, params, needsId);
-    if (!form) throw notRelayed(words`it is neither a form nor a link to a web page`);
-    return exchange.ask(method, form, options);
+
+    const form = method === ELICIT ? serversForm(server, params, needsId) : undefined;
+    if (form && isOffered && formsReachPerson(proxy, exchange.client)) return exchange.ask(method, form, options);
+    const ended = AbortSignal.any([exchange.signal, signal ?? exchange.signal]);
+    const answer = form && (await askInConsole(proxy, form, during, ended));
+    if (answer) return answer;
+    if (mayPass && !isOffered) lacks?.({ [method.slice(0, method.indexOf("/"))]: {} });
+    if (form) throw notRelayed(words`nobody answered it in the Sheepfold console`);
+    throw notRelayed(
+      isOffered ? words`only a wholly trusted server may ask that` : words`the client does not offer that kind`,
+    );
   };
   return { ask, capabilities: exchange.client.capabilities, lacks };
 }
@@ -71,13 +90,13 @@ export function plainTurn(proxy: Proxy, request: Pick<Exchange, "client" | "meta
   return { id: newId("c"), person: proxy.person, context: contextOf(proxy, request), signal: request.signal };
 }
 
-export function turnFor(proxy: Proxy, exchange: Exchange, lacks?: Lacks): Turn {
+export function turnFor(proxy: Proxy, exchange: Exchange, during?: During): Turn {
   const { client, ask } = exchange;
   const sampling = objectAt(client.capabilities, "sampling");
   return {
     ...plainTurn(proxy, exchange),
     progress: progressTo(exchange),
-    relay: relayTo(proxy, exchange, lacks),
+    relay: relayTo(proxy, exchange, during),
     ...(sampling && {
       sample: (params, stop) => ask("sampling/createMessage", unsafeAside(params), { signal: stop }),
       sampleTools: "tools" in sampling,
