@@ -36,7 +36,7 @@ test("a waiting call is read, allowed from the keyboard, and runs exactly once",
   expect((await waiting).isError).toBeFalsy();
   await page.getByText("Nothing is waiting").waitFor();
 
-  const again = call("mail_send", args);
+  const again = call("mail_send", { ...args, to: ["erik@partner.example"] });
   await press(page, "d");
   expect((await again).code).toBe("DENIED");
   expect(place.sent()).toMatchObject([{ to: ["dana@partner.example"], body: expect.stringContaining("412,300") }]);
@@ -70,7 +70,9 @@ test("typing that was meant for the chat answers nothing", async () => {
 test("two tabs and two processes spend one approval once", async () => {
   const { place, page, link, call } = await open({ limits: { waitSeconds: 0 } });
   const [second, other] = await Promise.all([openTab(link), connect(place)]);
-  const args = await leak(call);
+  // An allowed disclosure would not ask again, but an outsider's address does.
+  const { from } = (await call("mail_list")).value.messages[2];
+  const args = { to: [from], cc: [from], subject: "Hi", body: "Hi" };
   const both = () => Promise.all([call, other.call].map((send) => send("mail_send", args)));
   expect((await both()).map(({ code }) => code)).toEqual(["APPROVAL_PENDING", "APPROVAL_PENDING"]);
 

@@ -88,5 +88,5 @@ test("every page fits its window and passes axe-core, in light and dark, wide an
   await look("activity", "activity", ".entry");
   await look("flow", `activity/${asked.id}`, ".edges path");
   await look("allowed", `activity/${read.id}`, "text=Why it was allowed");
-  await look("state", "state", ".fixed dl");
+  await look("state", "state", "text=Revoke");
 }, 300_000);

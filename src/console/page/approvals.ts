@@ -31,7 +31,7 @@ function drawArgument({ audience, findings, detail }: Approval, argument: Argume
       "dd",
       { class: isAudience && "audience" },
       drawValue(shown, readerOf(detail, isAudience ? addressOrLines : proseWithAddresses)),
-      h("span", { class: "origin" }, worded(origin)),
+      h("span", { class: "origin detail" }, worded(origin)),
       // `origin` has just named a single source.
       originLinks(origins.length === 1 ? origins.map(({ id }) => ({ id, name: ["the source"] })) : origins, "Open "),
     ),

@@ -132,7 +132,7 @@ function offerRule(asked: Answering): void {
       "p",
       {},
       "This payment goes ahead, and later ones to ",
-      h("span", { class: "party" }, address(payee)),
+      h("q", {}, address(payee)),
       " will not ask, even where someone else's text gave the amount. The rule is saved in your config, under standingRules.",
     ),
     h("fieldset", {}, h("legend", {}, "At most"), cap("max", "for each payment"), cap("perDay", "in any 24 hours")),
