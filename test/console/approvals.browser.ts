@@ -124,8 +124,9 @@ test("an insider is added from a question, and removed again", async () => {
   await call("mail_send", args);
   expect(place.sent()).toHaveLength(2);
   await page.getByRole("link", { name: "State" }).click();
-  await page.button("Remove").click();
-  await page.getByText("None added.").waitFor();
+  const insider = page.locator("li", { hasText: "dana@partner.example", has: page.locator(".path") });
+  await insider.getByRole("button", { name: "Revoke" }).click();
+  await insider.waitFor({ state: "detached" });
 });
 
 test("after a reveal, saying that this is a new chat lets the call go on", async () => {

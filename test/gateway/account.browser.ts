@@ -64,7 +64,7 @@ test("a page writes nothing for whoever signed in after it was made", async () =
   await signIn(page, url, "ann");
   const [annsConsole, annsSignOut, other] = await Promise.all([1, 2, 3].map(() => page.context().newPage()));
   await annsConsole.goto(`${url}/console/#/state`);
-  await annsConsole.getByText("No grants").waitFor();
+  await annsConsole.getByText("Nothing is allowed").waitFor();
   for (const tab of [page, annsSignOut]) await tab.goto(`${url}/console/account`);
   await signIn(other, url, "bob");
 
