@@ -90,7 +90,7 @@ test("a running proxy answers the installed hooks, and places its own calls in t
   machine.write(settings, { hooks: { PreToolUse: old, PostToolUse: old, PostToolUseFailure: old } });
   machine.init();
   const { hooks } = readDocument(settings);
-  expect(Object.values(hooks).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1, 1]);
+  expect(Object.values(hooks).map((groups) => groups.length)).toEqual([1, 1, 1, 1, 1, 1, 1]);
   expect(JSON.stringify(hooks)).not.toContain("/old/");
   function hook(hook_event_name, session_id, more) {
     const { command } = hooks[hook_event_name][0].hooks[0];

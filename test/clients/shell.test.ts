@@ -82,7 +82,7 @@ test.each([
 ])("nested %s are read quickly, and what they hold is not missed", (_name, wrap) => {
   const judge = inProject();
   for (const depth of [3, 30, 3000]) {
-    const word = Array.from({ length: depth }).reduce(wrap, "$(cat ~/Downloads/a.txt)");
+    const word = Array.from({ length: depth }).reduce<string>(wrap, "$(cat ~/Downloads/a.txt)");
     const started = process.cpuUsage();
     expect(judge(`echo ${word}`).taints, `${depth} deep`).toBe(true);
     expect(process.cpuUsage(started).user / 1000, `${depth} deep`).toBeLessThan(3000);
