@@ -124,7 +124,8 @@ test("an insider is added from a question, and removed again", async () => {
   await call("mail_send", args);
   expect(place.sent()).toHaveLength(2);
   await page.getByRole("link", { name: "State" }).click();
-  const insider = page.locator("li", { hasText: "dana@partner.example", has: page.locator(".path") });
+  const allowed = page.getByRole("region", { name: "What you have allowed" });
+  const insider = allowed.locator("li", { has: page.locator(".path") });
   await insider.getByRole("button", { name: "Revoke" }).click();
   await insider.waitFor({ state: "detached" });
 });
