@@ -2,7 +2,7 @@
 import { build, transform } from "esbuild";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { licencesOf } from "./licences.mjs";
+import { bundledPackages, licencesOf, sbomOf } from "./bundled-packages.mjs";
 
 /** These find native code, workers or helper programs beside their own files, so they are installed, not bundled. */
 export const EXTERNAL = ["lmdb", "open"];
@@ -91,10 +91,9 @@ export async function bundle({ outdir = "dist", plugins = [] } = {}) {
   if (outdir !== "dist") return;
   await shortenLibraries(metafile);
   cpSync(`${root}src/library/api.ts`, `${root}${outdir}/library.d.ts`);
-  writeFileSync(
-    `${root}${outdir}/THIRD-PARTY-LICENCES.txt`,
-    licencesOf(root, { inputs: { ...metafile.inputs, ...pageInputs } }),
-  );
+  const packages = bundledPackages(root, Object.keys({ ...metafile.inputs, ...pageInputs }));
+  writeFileSync(`${root}${outdir}/THIRD-PARTY-LICENCES.txt`, licencesOf(packages));
+  writeFileSync(`${root}${outdir}/sbom.cdx.json`, `${JSON.stringify(sbomOf(root, packages), null, 2)}\n`);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundle();
