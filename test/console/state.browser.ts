@@ -117,8 +117,8 @@ test("clearing a folder's mark names its files, and vouching does not make the c
   const page = await openTab(`${link}&view=state`);
   const row = rowsOf(page, "Marked resources").filter({ has: page.getByText(`file:${folder}/in`, { exact: true }) });
   await press(row.getByRole("button", { name: "Clear" }));
-  await page.getByRole("dialog").getByText(file, { exact: true }).waitFor();
-  for (const text of ['@@ "b.md" @@', "412,300"]) await page.getByRole("dialog").getByText(text).first().waitFor();
+  for (const text of ['@@ "a.md" @@', '@@ "b.md" @@', "412,300"])
+    await page.getByRole("dialog").getByText(text).first().waitFor();
   await checkLooks(page, "clear-mark");
   await press(page.getByRole("dialog").getByRole("button", { name: "Clear" }));
   await row.waitFor({ state: "detached" });
