@@ -10,7 +10,7 @@ import { marksNear } from "../monitor/marks/current.ts";
 import { comparable, isFolder, isWithin, realPath } from "../policy/paths.ts";
 import type { Person } from "../store/types.ts";
 import type { Footprint } from "./shell.ts";
-import { quoted } from "../core/text/shell-word.ts";
+import { quoted } from "../policy/shell-word.ts";
 
 /** A label and, where it is untrusted, the cause in words for the person. */
 export interface Reading {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { PARENT_VARIABLE } from "../policy/parent-chats.ts";
 import { idOf } from "../store/contexts.ts";
 import type { ContextKey } from "../store/types.ts";
-import { quoted } from "../core/text/shell-word.ts";
+import { quoted } from "../policy/shell-word.ts";
 
 export const FAILED = /\[exit status \d+\]\s*$/;
 

@@ -1,5 +1,5 @@
 // Commands that are printed for the person to run.
-import { quoted } from "../core/text/shell-word.ts";
+import { quoted } from "./shell-word.ts";
 import { configPath } from "./load.ts";
 import type { Config } from "./schema.ts";
 

@@ -5,7 +5,7 @@ import { listAt, objectAt, valueAt } from "./formats/format.ts";
 import { jsonc } from "./formats/jsonc.ts";
 import { EVENTS, FORWARDED, HOOK_SECONDS, TOOL_EVENTS } from "../hooks/protocol.ts";
 import { hooksFolder } from "../hooks/shell-setup.ts";
-import { quoted } from "../core/text/shell-word.ts";
+import { quoted } from "../policy/shell-word.ts";
 
 type Event = (typeof EVENTS)[number];
 

@@ -53,6 +53,11 @@ const STARTS = {
   },
   windsurf: asWindsurf,
   devin: asWindsurf,
+  opencode(entry, env) {
+    const filled = everywhere(entry, (text) => text.replace(/\{env:([^}]+)\}/g, (_all, name) => env[name] ?? ""));
+    const [command, ...args] = filled.command;
+    return over(env, { command, args, env: filled.environment, cwd: filled.cwd });
+  },
   codex: (entry, env) =>
     over(
       only(env, (name) => ["HOME", "PATH", "LANG", ...(entry.env_vars ?? [])].includes(name)),
@@ -87,6 +92,7 @@ const COMMON = {
   }),
 };
 const PARTICULAR = {
+  opencode: { named: reporter(["{env:FOO}", "${env:FOO}", "a{env:NONE}"], { env: { T: "{env:GITHUB_TOKEN}" } }) },
   "claude-code": { unset: reporter(["${NONE}"], { env: { T: "${GITHUB_TOKEN}" } }) },
   cursor: {
     line: { command: `${NODE} "${REPORTER}" "a b" \${workspaceFolder}`, args: ["c d"] },
@@ -126,13 +132,22 @@ function adopted(client, servers) {
   const { sheepfold, ...left } = serversIn(file, key);
   expect(left).toEqual({});
   const label = { "*": { access: "bounded", output: { integrity: "trusted" } } };
-  setInConfig(configPathOf(sheepfold), [[["labels"], mapValues(servers, () => label)]]);
+  setInConfig([sheepfold.command, sheepfold.args ?? []].flat().at(-1), [[["labels"], mapValues(servers, () => label)]]);
   const run = (entry) => start(STARTS[client](entry, env, machine.project), machine.project);
   return { run, sheepfold };
 }
 
+const forOpenCode = ({ command, args, env, cwd }) => ({
+  type: "local",
+  command: [command, ...args],
+  environment: env,
+  cwd,
+});
+
 test.each(Object.keys(CLIENTS))("%s's servers get the same arguments, variables and folder", async (client) => {
-  const servers = { ...COMMON, ...PARTICULAR[client] };
+  const servers = mapValues({ ...COMMON, ...PARTICULAR[client] }, (it) =>
+    client === "opencode" ? forOpenCode(it) : it,
+  );
   const { run, sheepfold } = adopted(client, servers);
   const proxy = await run(sheepfold);
   for (const [name, entry] of Object.entries(servers)) {

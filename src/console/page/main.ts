@@ -78,9 +78,10 @@ function tabLink(tab: Tab, index: number): Child {
 
 function Page(): Child {
   const { tab, content } = current.value;
-  const { approvals, notices } = inbox.value;
+  const { notices } = inbox.value;
   // The page that opens first says what is left to set up, until there is a question or an answer to show.
-  const isFirstVisit = tab === "approvals" && approvals.length === 0 && !notices.some(({ kind }) => kind === "answer");
+  const isFirstVisit =
+    tab === "approvals" && badges.value.approvals === 0 && !notices.some(({ kind }) => kind === "answer");
   const help = h("button", { type: "button", "data-key": "?", onclick: showKeys }, "Keyboard", kbd("?"));
   const account = isOnGateway && h("a", { href: "account" }, icon("person"), h("span", {}, "Account"));
   return [
