@@ -121,7 +121,8 @@ test("clearing a folder's mark names its files, and vouching does not make the c
     await page.getByRole("dialog").getByText(text).first().waitFor();
   await checkLooks(page, "clear-mark");
   await press(page.getByRole("dialog").getByRole("button", { name: "Clear" }));
-  await row.waitFor({ state: "detached" });
+  // The row stays, since what is endorsed is still private.
+  await row.getByRole("button", { name: "Review and clear" }).waitFor({ state: "detached" });
   expect(await read()).toContain("412,300");
 
   const { value } = await call("mail_read", { id: "m2" });
