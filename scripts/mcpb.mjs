@@ -47,8 +47,8 @@ const manifest = {
       title: "Model",
       description:
         "Optional. It reads hidden text: anthropic, openai or google, which get that text and need the key below, " +
-        "or local, which runs here with no key. A model's name may follow a space. Leave it empty to choose in " +
-        "the console, which opens when a model is first needed.",
+        "or local, which runs here with no key if Node.js is installed. A model's name may follow a space. Leave it " +
+        "empty to choose in the console, which opens when a model is first needed.",
       default: "",
     },
     model_key: {

@@ -6,6 +6,7 @@ import { USUAL_NAMES } from "../../policy/saved-model.ts";
 import type { Environment } from "../../policy/variables.ts";
 import { isLoopback, modelFetch } from "../../network/fetch.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "../embedded/files.ts";
+import { nodeForModel } from "../embedded/node.ts";
 
 export interface ModelOption {
   readonly title: string;
@@ -113,6 +114,7 @@ function keysIn(env: Environment): ModelOption[] {
 export const isInstalled = (name: string): boolean => existsSync(runtimeFolder()) && existsSync(weightsFile(name));
 
 function embedded(): ModelOption[] {
+  if (!nodeForModel()) return [];
   const offer = (name: string, title: string) => {
     const model = { provider: "local", name } as const;
     return { title, goesTo: goesTo(model), model };

@@ -11,6 +11,7 @@ import { CACHE_END } from "../sources.ts";
 import { runtimeFolder, wantedFile, weightsFile } from "./files.ts";
 import { forGrammar, withoutGaps } from "./grammar.ts";
 import { askHost } from "./host.ts";
+import { NO_NODE, nodeForModel } from "./node.ts";
 
 function historyOf(prompt: readonly Message[]): JsonObject[] {
   const results = prompt.flatMap((message) => (message.role === "tool" ? message.content : []));
@@ -65,6 +66,7 @@ export function fromEmbedded(config: ModelConfig): Model {
   const file = weightsFile(name);
   if (file === name && !existsSync(file)) throw failure("MODEL_UNAVAILABLE", `${file} does not exist.`);
   if (!existsSync(file) || !existsSync(runtimeFolder())) {
+    if (!nodeForModel()) throw failure("MODEL_UNAVAILABLE", NO_NODE);
     mkdirSync(modelFolder(), { recursive: true, mode: 0o700 });
     writeFileSync(wantedFile(), name);
     throw failure("MODEL_NOT_DOWNLOADED", `${name} waits for a download. Run \`sheepfold model\`.`);

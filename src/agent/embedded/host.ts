@@ -10,6 +10,7 @@ import { modelFolder } from "../../policy/saved-model.ts";
 import { digestOf } from "../../store/ids.ts";
 import { failure } from "../failures.ts";
 import { runtimeFolder } from "./files.ts";
+import { NO_NODE, nodeForModel } from "./node.ts";
 import { talkOver, type HostAddress, type HostFiles, type HostReply, type HostRequest } from "./protocol.ts";
 
 function addressIn(file: string): HostAddress | undefined {
@@ -43,13 +44,14 @@ async function start(files: HostFiles, signal?: AbortSignal) {
   try {
     const running = await greet(files, signal);
     if (running) return running;
-    const child = spawn(process.execPath, [join(packageFolder, "dist", "model-host.js"), JSON.stringify(files)], {
+    const node = nodeForModel();
+    if (!node) throw failure("MODEL_UNAVAILABLE", NO_NODE);
+    const child = spawn(node, [join(packageFolder, "dist", "model-host.js"), JSON.stringify(files)], {
       // It outlives this proxy. What llama.cpp prints may quote hidden text, so that goes nowhere.
       detached: true,
       windowsHide: true,
       stdio: ["ignore", "pipe", "ignore"],
       cwd: files.runtime,
-      env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" },
     });
     child.unref();
     await Promise.race([once(child.stdout, "data", { signal }), once(child, "exit")]).finally(() =>

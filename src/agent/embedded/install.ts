@@ -9,6 +9,7 @@ import { Problem } from "../../core/problem.ts";
 import { digestOf } from "../../store/ids.ts";
 import { bytesSoFar, download, onHub } from "./download.ts";
 import { runtimeFolder, weightsFile, weightsFolder } from "./files.ts";
+import { NO_NODE, nodeForModel } from "./node.ts";
 import { installRuntime, RUNTIME_BYTES } from "./runtime.ts";
 
 export type OnProgress = (step: string, done: number, total: number) => void;
@@ -59,6 +60,7 @@ async function checkRoom(weights: number, toWrite: number): Promise<string | und
  * where no tool can change it; a proxy that is running does not know of a path that was chosen since it started.
  */
 export async function planInstallation(name: string, { copies }: { copies: boolean }): Promise<Installation> {
+  if (!nodeForModel()) throw new Problem("NO_RUNTIME", NO_NODE, "Install Node.js, or choose another model.");
   const source = weightsFile(name);
   const remote = source !== name && !existsSync(source) ? await onHub(name) : undefined;
   const { size: bytes, mtimeMs = 0 } = remote ? { size: remote.bytes } : await inspect(source);
