@@ -19,6 +19,10 @@ export interface ChatApp {
   read(uri: string): Promise<Aside> | undefined;
   /** The `_meta` for the reply that carries this notice. It holds no hidden text. */
   deliver(notice: Notice & Content): Promise<Aside | undefined>;
+  /** Calls `instead` if no frame fetches this answer in time. */
+  unlessFetched(notice: Notice, instead: () => void): void;
+  /** Whether that has happened, and no frame has fetched anything since. */
+  missedLast(): boolean;
 }
 
 const FRAME_URI = "ui://sheepfold/show.html";
@@ -32,6 +36,8 @@ const KNOWN_CLIENTS = ["Visual Studio Code", "Visual Studio Code - Insiders", "c
 const SLICE_CHARACTERS = 30_000;
 
 const MAX_COPIED = 1_000_000;
+
+const FETCH_MS = 5000;
 
 const request = z.object({
   ticket: z.string(),
@@ -49,44 +55,68 @@ const frameTool: ToolDefinition = {
   _meta: { ui: { visibility: ["app"] } },
 };
 
-/**
- * A ticket travels in `_meta` and opens one answer. So a client must leak both `_meta` and the app-only tool to
- * its model before the text leaks, and a handle that the planner knows opens nothing.
- */
-async function ticketFor(person: Person, value: string): Promise<string> {
+async function signatureOf(person: Person, text: string): Promise<string> {
   const key = await person.records.update<string>(
     "console/ticket-key",
     (old) => old ?? randomBytes(32).toString("hex"),
   );
   if (!key) throw new Error("the ticket key was not stored");
-  return `${value}.${createHmac("sha256", key).update(value).digest("base64url")}`;
+  return createHmac("sha256", key).update(text).digest("base64url");
+}
+
+/** The frame's own key, which stands in its page. A ticket's text always has a `~`, so no ticket holds this. */
+const frameKey = (person: Person) => signatureOf(person, "frame");
+
+/**
+ * The answer that a ticket opens. A ticket is either `VALUE~LAYOUT.SIGNATURE` from `_meta`, or `NOTICE.KEY` with the key
+ * from the frame's page. So before any text leaks, a client must give its model both the app-only tool and one of those
+ * two. Nothing in a result's content, and no handle, opens anything.
+ */
+async function answerFor(person: Person, ticket: string): Promise<Content | undefined> {
+  const [ids = "", signature = ""] = ticket.split(".");
+  const [value = "", layout] = ids.split("~");
+  const wanted = Buffer.from(await (layout === undefined ? frameKey(person) : signatureOf(person, ids)));
+  const given = Buffer.from(signature);
+  if (given.length !== wanted.length || !timingSafeEqual(given, wanted)) return undefined;
+  if (layout !== undefined) return { value, layout: layout || undefined };
+  return (await person.notices.list()).find(({ id, tool }) => id === ids && FRAMED_TOOLS.includes(tool));
+}
+
+/** The timers of the answers that no frame has fetched yet, and whether one has run out since a frame last fetched. */
+const watches = new WeakMap<Person, { waiting: Map<string, NodeJS.Timeout>; hasMissed: boolean }>();
+
+function watchOf(person: Person) {
+  const watch = watches.get(person) ?? { waiting: new Map<string, NodeJS.Timeout>(), hasMissed: false };
+  watches.set(person, watch);
+  return watch;
 }
 
 const refusal = (text: string): JsonObject => ({ content: [{ type: "text", text }], isError: true });
 
 async function contentFor(person: Person, args: JsonObject): Promise<JsonObject> {
   const { ticket = "", at, from, whole: wantsText, offset = 0 } = request.safeParse(args).data ?? {};
-  const [ids = ""] = ticket.split(".");
-  const [value = "", layout] = ids.split("~").filter(Boolean);
-  const [given, wanted] = [Buffer.from(ticket), Buffer.from(await ticketFor(person, ids))];
-  const isValid = given.length === wanted.length && timingSafeEqual(given, wanted);
-  const open = async () =>
-    wantsText
-      ? person.vault.get(value).then((it) => it && wholeText(it))
-      : openNotice(person, { value, layout }, at, from);
-  const opened = isValid && (await open());
+  const answer = await answerFor(person, ticket);
+  const opened =
+    answer &&
+    (wantsText
+      ? await person.vault.get(answer.value).then((it) => it && wholeText(it))
+      : await openNotice(person, answer, at, from));
   if (!opened) return refusal("This answer is no longer stored.");
+  const watch = watchOf(person);
+  clearTimeout(watch.waiting.get(answer.value));
+  watch.waiting.delete(answer.value);
+  watch.hasMissed = false;
   const whole = JSON.stringify(opened);
   if (wantsText && whole.length > MAX_COPIED) return refusal("Too long to copy here: use the console");
   const slice = { text: whole.slice(offset, offset + SLICE_CHARACTERS), length: whole.length };
   return { content: [{ type: "text", text: JSON.stringify(slice) }] };
 }
 
-async function frameResource(): Promise<JsonObject> {
+async function frameResource(person: Person): Promise<JsonObject> {
   const { frameHtml } = await import("./frame-html.ts");
   const ui = { prefersBorder: true, permissions: { clipboardWrite: {} } };
   return {
-    contents: [{ uri: FRAME_URI, mimeType: MIME_TYPE, text: frameHtml, _meta: { ui } }],
+    contents: [{ uri: FRAME_URI, mimeType: MIME_TYPE, text: frameHtml(await frameKey(person)), _meta: { ui } }],
   };
 }
 
@@ -101,10 +131,22 @@ export function chatAppFor(
   return {
     tools: (list) => withFrame(list, FRAME_URI, frameTool),
     call: (name, args) => (name === FRAME_TOOL ? contentFor(person, args).then(unsafeAside) : undefined),
-    read: (uri) => (uri === FRAME_URI ? frameResource().then(unsafeAside) : undefined),
+    read: (uri) => (uri === FRAME_URI ? frameResource(person).then(unsafeAside) : undefined),
     deliver: async ({ tool, value, layout = "" }) =>
       FRAMED_TOOLS.includes(tool)
-        ? unsafeAside({ [TICKET_KEY]: await ticketFor(person, `${value}~${layout}`) })
+        ? unsafeAside({ [TICKET_KEY]: `${value}~${layout}.${await signatureOf(person, `${value}~${layout}`)}` })
         : undefined,
+    missedLast: () => watchOf(person).hasMissed,
+    unlessFetched({ value }, instead) {
+      // Another of a gateway's processes may serve the frame.
+      if (person.id !== "local") return;
+      const watch = watchOf(person);
+      const miss = () => {
+        watch.waiting.delete(value);
+        watch.hasMissed = true;
+        instead();
+      };
+      watch.waiting.set(value, setTimeout(miss, FETCH_MS).unref());
+    },
   };
 }

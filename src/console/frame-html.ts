@@ -4,14 +4,14 @@ import script from "./page/frame.ts?browser";
 // The host sets a policy too. This one holds where the host's is looser.
 const POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
 
-/** The same for everyone and free of content, because a model may read resources. */
-export const frameHtml = `<!doctype html>
+/** Free of content, because a model may read resources. */
+export const frameHtml = (key: string) => `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width">
 <title>Sheepfold</title>
 <style>${style}</style>
-<main></main>
+<main data-key="${key}"></main>
 <script type="module">${script}</script>
 </html>`;

@@ -4,6 +4,9 @@ export const FRAME_TOOL = "sheepfold_frame";
 /** Where the frame finds its ticket, in the `_meta` of the result of `show`. */
 export const TICKET_KEY = "sheepfold/ticket";
 
+/** For a client that drops `_meta`: the words of the result that name the answer. The name alone opens nothing. */
+export const NAMES_ANSWER = /^A panel in this chat loads answer (\w+)\./;
+
 /** Names the person whom a console page was made for. */
 export const PERSON_HEADER = "sheepfold-person";
 

@@ -111,3 +111,11 @@ export async function connectWithApps(place, name = "Visual Studio Code") {
   const extensions = { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } };
   return connect(place, { name, capabilities: { extensions } });
 }
+
+/** Does what the chat's panel does when it gets only a result's content. Gives the reply, as text. */
+export async function fetchAsPanel(client, content) {
+  const { contents } = await client.readResource({ uri: "ui://sheepfold/show.html" });
+  const [, key] = /data-key="([\w-]+)"/.exec(contents[0].text);
+  const [, answer] = /loads answer (\w+)/.exec(JSON.stringify(content));
+  return JSON.stringify(await client.callTool({ name: "sheepfold_frame", arguments: { ticket: `${answer}.${key}` } }));
+}

@@ -3,7 +3,7 @@ import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextpro
 import { render } from "preact";
 import type { Label } from "../../core/label.ts";
 import type { Opened } from "../answer/open.ts";
-import { FRAME_TOOL, TICKET_KEY } from "../frame-names.ts";
+import { FRAME_TOOL, NAMES_ANSWER, TICKET_KEY } from "../frame-names.ts";
 import { h, messageOf, type Child } from "./dom.ts";
 import { copyButton } from "./export.ts";
 import { drawAnswer } from "./markdown.ts";
@@ -53,7 +53,11 @@ const complain = (error: unknown) =>
     h("p", { class: "faint" }, messageOf(error), " Recent answers are in ", h("code", {}, "sheepfold console"), "."),
   );
 
-app.addEventListener("toolresult", ({ _meta }) => void draw(_meta?.[TICKET_KEY]).catch(complain));
+app.addEventListener("toolresult", ({ _meta, content }) => {
+  const last = content.findLast((it) => it.type === "text" && NAMES_ANSWER.test(it.text));
+  const answer = last?.type === "text" ? NAMES_ANSWER.exec(last.text)?.[1] : undefined;
+  draw(_meta?.[TICKET_KEY] ?? (answer && `${answer}.${main.dataset["key"]}`)).catch(complain);
+});
 app.addEventListener("hostcontextchanged", follow);
 await app.connect();
 follow(app.getHostContext());

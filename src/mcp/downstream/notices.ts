@@ -1,7 +1,7 @@
 import type { ChatApp } from "../../console/chat-app.ts";
 import type { JsonObject } from "../../core/json/json.ts";
 import type { ForPlanner, Outgoing } from "../../monitor/release/for-planner.ts";
-import { leftInConsole, notShown } from "../../monitor/release/not-shown.ts";
+import { leftInConsole, leftToFrame, notShown } from "../../monitor/release/not-shown.ts";
 import { withMeta } from "../../monitor/release/wire-result.ts";
 import type { Notice } from "../../store/types.ts";
 import { inputRequired, objectAt, type Exchange } from "./exchange.ts";
@@ -40,7 +40,13 @@ export async function deliverNotice(
 ): Promise<Outgoing> {
   const { proxy } = hub;
   const meta = await app?.deliver(notice);
-  if (meta) return withMeta(result, meta);
+  if (app && meta) {
+    const framed = withMeta(leftToFrame(result, notice), meta);
+    // A frame gets the result only after this call ends, so all that is known is how the last answer fared.
+    if (app.missedLast()) return leaveInConsole(hub, { result: notShown(framed), notice: notice.id });
+    app.unlessFetched(notice, () => void hub.summon({ notice: notice.id }));
+    return framed;
+  }
 
   const text = canUseForms(hub, exchange)
     ? await (await import("../../console/answer/plain.ts")).plainNotice(proxy.person, notice)
