@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { thisSystem, type System } from "../policy/client-files.ts";
 import { homeFolder } from "../policy/places.ts";
-import { realPath } from "../policy/paths.ts";
+import { ownPlace, realPath } from "../policy/paths.ts";
+import { native } from "../policy/spellings.ts";
 import { blocksOf, narrowness, readLedger } from "../setup/ledger.ts";
 
 export const claudeCodeEntries = () =>
@@ -17,5 +18,5 @@ export const configFor = (project: string): string | undefined =>
 export const systemOf = (event: { cwd: string }, env: System["env"]): System => ({
   ...thisSystem(),
   env,
-  cwd: realPath(resolve(env["CLAUDE_PROJECT_DIR"] || event.cwd)),
+  cwd: realPath(ownPlace(resolve(native(env["CLAUDE_PROJECT_DIR"] || event.cwd)))),
 });

@@ -4,6 +4,7 @@ import type { Access, ToolLabel } from "../core/tool-label.ts";
 import { words } from "../core/for-planner.ts";
 import { fromRequest } from "../core/known-words.ts";
 import { ENTRY } from "../policy/client-files.ts";
+import { isOnStrangeShare, refuseOddPath } from "../policy/paths.ts";
 import type { HookEvent } from "./protocol.ts";
 import { absolute, emptyFootprint, globBase, shellFootprint, type Footprint } from "./shell.ts";
 
@@ -84,7 +85,14 @@ const pathsIn = (command: string, cwd: string): string[] =>
   [...(command.match(/(?<=")[^"]+(?=")|(?<=')[^']+(?=')/g) ?? []), ...command.split(/[\s"'`;|,=<>()]+/)]
     .filter((word) => word !== "" && word.length <= 4096)
     .map((word) => word.replace(HOME, "~").replace(/\$env:(\w+)/gi, (all, name: string) => process.env[name] ?? all))
-    .map((word) => absolute(word.replaceAll("\\", "/"), cwd));
+    .map((word) => absolute(word.replaceAll("\\", "/"), cwd))
+    .filter((path) => !isOnStrangeShare(path));
+
+function fileAt(path: string, folder: string): string {
+  const file = absolute(path, folder);
+  refuseOddPath(file);
+  return file;
+}
 
 /** A tool that is not known gets the strict label. */
 export function builtIn(tool: string, input: JsonObject, cwd: string, programs: readonly string[]): BuiltIn {
@@ -108,25 +116,25 @@ export function builtIn(tool: string, input: JsonObject, cwd: string, programs: 
   if (EXCHANGES.has(tool)) return touching(STRICT, { outside: true });
   switch (tool) {
     case "Read":
-      return touching(LOOK, { reads: [absolute(text("file_path"), cwd)] });
+      return touching(LOOK, { reads: [fileAt(text("file_path"), cwd)] });
     case "Grep":
     case "LS":
-      return touching(LOOK, { reads: [absolute(text("path", ""), cwd)] });
+      return touching(LOOK, { reads: [fileAt(text("path", ""), cwd)] });
     case "Glob":
       return touching(LOOK, {
-        reads: [absolute(globBase(text("pattern")), absolute(text("path", ""), cwd))],
+        reads: [fileAt(globBase(text("pattern")), fileAt(text("path", ""), cwd))],
         outside: /[*?{[].*(?<!\w)\.\.\//s.test(text("pattern")),
       });
     case "LSP":
     case "mcp__ide__getDiagnostics":
       return touching(LOOK, { runs: [cwd] });
     case "Write":
-      return touching(EDIT, { writes: [absolute(text("file_path"), cwd)] });
+      return touching(EDIT, { writes: [fileAt(text("file_path"), cwd)] });
     case "Edit":
     case "MultiEdit":
     case "NotebookEdit": {
       // An edit answers with the lines around it.
-      const file = absolute(text(tool === "NotebookEdit" ? "notebook_path" : "file_path"), cwd);
+      const file = fileAt(text(tool === "NotebookEdit" ? "notebook_path" : "file_path"), cwd);
       return touching(EDIT, { reads: [file], writes: [file] });
     }
     case "Bash":

@@ -1,14 +1,14 @@
 // The files that Claude Code loads as instructions. They are not inert, whatever their names.
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { absolutePath, isWithin, realPath } from "../policy/paths.ts";
+import { absolutePath, isOnStrangeShare, isWithin, realPath } from "../policy/paths.ts";
 import { isInertFile } from "../policy/written-files.ts";
 
 const INSTRUCTIONS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md"];
 const INSTRUCTION_FOLDERS = [".claude/rules", ".claude/skills", ".claude/agents", ".claude/commands"];
 const MAX_INSTRUCTION_FILES = 100;
 
-const statOf = (path: string) => (existsSync(path) ? statSync(path) : undefined);
+const statOf = (path: string) => (!isOnStrangeShare(path) && existsSync(path) ? statSync(path) : undefined);
 
 /** What Claude Code gives its model unasked for work in a folder, with the files that those import. */
 export function instructionsIn(folder: string): string[] {
@@ -18,7 +18,7 @@ export function instructionsIn(folder: string): string[] {
     for (const [, name = ""] of readFileSync(file, "utf8").matchAll(/(?:^|\s)@(\S{1,500})/g))
       for (const spelt of [name, name.replace(/\W+$/, "")]) found.add(absolutePath(spelt, dirname(file)));
   }
-  return [...found].map((path) => realPath(path));
+  return [...found].map((path) => realPath(path)).filter((path) => !isOnStrangeShare(path));
 }
 
 /** The same for the folders between a file and the project, which Claude Code loads when the file is touched. */

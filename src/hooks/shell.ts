@@ -4,7 +4,7 @@ import { forEachChild, parse, type AndOr, type Command, type Redirection, type S
 import { isFolder } from "../policy/paths.ts";
 import { command } from "./shell/command.ts";
 import { absolute, emptyFootprint, globBase, type Footprint } from "./shell/footprint.ts";
-import { pathsOf, read, write, type Shell } from "./shell/state.ts";
+import { pathsOf, placesOf, read, write, type Shell } from "./shell/state.ts";
 import { positional } from "./shell/targets.ts";
 import { UNKNOWN, valuesOf } from "./shell/words.ts";
 
@@ -90,10 +90,10 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
     const before = shell.folders;
     const isBack = name === "popd" || all.includes("-");
     if (to.includes(UNKNOWN) || (isBack && left.length === 0)) return void doubt();
-    const places = positional(all).length > 1 ? positional(all) : [to];
-    shell.folders = isBack
-      ? left
-      : union(...places.map((it) => before.map((from) => resolve(absolute(globBase(it), from)))));
+    const words = positional(all).length > 1 ? positional(all) : [to];
+    const places = isBack ? left : words.flatMap((it) => placesOf(shell, globBase(it)));
+    if (places.length === 0 || !places.every((it) => it !== undefined)) return void doubt();
+    shell.folders = union(places.map((it) => resolve(it)));
     left = union(left, before);
     if (!shell.folders.every((it) => made.has(it) || isFolder(it))) ifFailed = union(ifFailed, before);
     if (shell.folders.length > MAX_FOLDERS) shell.folders = (doubt(), before);

@@ -1,12 +1,12 @@
 // Keeps untrusted text out of files that are not inert, whichever tool writes them.
-import { lstatSync, readdirSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isInertName } from "../core/inert-files.ts";
 import { isList, own, type JsonObject } from "../core/json/json.ts";
 import { fillings, valuesAt } from "../core/json/template.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import type { WrittenLabel } from "./label-schema.ts";
-import { absolutePath, attempt, comparable, isWithin, realPath } from "./paths.ts";
+import { absolutePath, attempt, comparable, entryAt, isWithin, realPath } from "./paths.ts";
 
 const FILE = "file:";
 /** A larger folder is not searched, and counts as holding a file that is not inert. */
@@ -14,7 +14,7 @@ const MAX_MOVED_FILES = 10_000;
 
 /** A file that can be executed, or has a second name, is not inert whatever it is called. */
 export function isPlainOrNew(path: string): boolean {
-  const stats = attempt(() => lstatSync(path));
+  const stats = entryAt(path);
   return !stats || (stats.isFile() && stats.nlink === 1 && (stats.mode & 0o111) === 0);
 }
 
@@ -29,7 +29,7 @@ export function staysInert(source: string, destination: string): boolean {
   const waiting = [""];
   for (const below of waiting) {
     const [from, to] = [join(source, below), join(destination, below)];
-    if (!attempt(() => lstatSync(from).isDirectory())) {
+    if (!entryAt(from)?.isDirectory()) {
       if (!isPlainOrNew(from) || !isInertFile(to)) return false;
       continue;
     }

@@ -10,6 +10,7 @@ import { onlyLists } from "./names.ts";
 import * as known from "./programs.ts";
 import {
   isUnknown,
+  namedBy,
   notUnderstood,
   OWN_FILES,
   pathsOf,
@@ -48,7 +49,7 @@ export function command(shell: Shell, call: Invocation, isLaunched = false): rea
   const name = basename(program);
   const line = [name, ...args].join(" ");
   const inner = (words: readonly string[], launched = false) => command(shell, { ...call, words }, launched);
-  found.names.push(...args.flatMap((it) => pathsOf(shell, it)));
+  found.names.push(...args.flatMap((it) => namedBy(shell, it)));
   const own = call.words.findIndex(
     (word, at) => /(^|\/)sheepfold(\.js|@\S+)?$/.test(word) && (at === 0 || name === "node"),
   );

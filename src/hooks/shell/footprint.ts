@@ -1,5 +1,6 @@
-import { homedir } from "node:os";
-import { isAbsolute } from "node:path";
+import { isAbsolute, resolve } from "node:path";
+import { withHome } from "../../policy/paths.ts";
+import { native } from "../../policy/spellings.ts";
 
 /** What a call touches. Paths are absolute but not resolved, and need not exist. */
 export interface Footprint {
@@ -43,9 +44,10 @@ export const emptyFootprint = (): Footprint => ({
   git: [],
 });
 
-/** Left unnormalised, because `..` after a link goes where the link's target says. */
+/** Left unnormalised, because `..` after a link goes where the link's target says. Windows goes by the text. */
 export function absolute(path: string, folder: string): string {
-  const full = path.replace(/^~(?=$|[\\/])/, () => homedir());
+  const full = native(withHome(path));
+  if (process.platform === "win32") return resolve(folder, full);
   return isAbsolute(full) ? full : `${folder}/${full}`;
 }
 

@@ -1,14 +1,15 @@
 import { isFolder } from "../../policy/paths.ts";
-import { absolute } from "./footprint.ts";
 import { gitOnlyLists, takesMessage } from "./names.ts";
 import * as known from "./programs.ts";
-import { notUnderstood, OWN_FILES, pathsOf, read, write, writeSettingsIn, type Shell } from "./state.ts";
+import { notUnderstood, OWN_FILES, pathsOf, placesOf, read, write, writeSettingsIn, type Shell } from "./state.ts";
 import { clonedTo, targetsOf, valuesOfOption } from "./targets.ts";
 import { UNKNOWN } from "./words.ts";
 
 function inFolder<T>(shell: Shell, folder: string | undefined, work: () => T): T {
   const { folders } = shell;
-  if (folder !== undefined) shell.folders = folders.map((it) => absolute(folder, it));
+  const places = folder === undefined ? folders : placesOf(shell, folder);
+  if (places.length > 0 && places.every((it) => it !== undefined)) shell.folders = places;
+  else notUnderstood(shell, []);
   const result = work();
   shell.folders = folders;
   return result;

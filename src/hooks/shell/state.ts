@@ -1,4 +1,6 @@
 // The shell as the reader follows it, and how a word becomes a file that is read or written.
+import { isOnStrangeShare, withHome } from "../../policy/paths.ts";
+import { inGitBash, isAmbiguous } from "../../policy/spellings.ts";
 import { absolute, globBase, type Footprint } from "./footprint.ts";
 import { SETTINGS_FOLDER, SETTINGS_NAME, settingsUnder } from "./targets.ts";
 import { UNKNOWN } from "./words.ts";
@@ -32,10 +34,37 @@ export const isUnknown = (word: string): boolean => word.includes(UNKNOWN) || /[
 export const pathIn = (word: string): string =>
   word.replace(/^(-[\w-]*|\w+)=|^-[a-zA-Z](?=\/\w|~|\.\.)|^@(?=[/~.])|^file:\/\//, "");
 
-export function pathsOf({ folders }: Shell, word: string, keepGlob = false): string[] {
-  if (word === "" || word.length > MAX_PATH_LENGTH || word.includes("\n") || isUnknown(word)) return [];
-  return folders.map((folder) => absolute(keepGlob ? word : globBase(pathIn(word)), folder));
+const IS_GIT_BASH = process.platform === "win32";
+const NO_FILE = /^\/dev\/(null|zero|u?random|tty|std(in|out|err)|fd\/\d+)$/;
+/** Windows shares each of its drives, as in `//localhost/c$`. */
+const SHARED_DRIVE = /^\/\/(?:[?.]\/unc\/)?[^/]+\/([a-z])\$(?:\/|$)/i;
+
+/** Where a word leads from each folder. Undefined stands for a place that is not understood, or must not be looked at. */
+export function placesOf({ folders, found }: Shell, word: string): (string | undefined)[] {
+  if (IS_GIT_BASH && NO_FILE.test(word)) return [];
+  return folders.flatMap((folder) => {
+    const path = IS_GIT_BASH ? inGitBash(withHome(word), folder) : absolute(word, folder);
+    if (path === undefined || !isOnStrangeShare(path)) return path;
+    // `// TODO` is a comment.
+    found.outside ||= !word.startsWith("// ");
+    return SHARED_DRIVE.test(path) ? [undefined, path.replace(SHARED_DRIVE, "$1:/")] : undefined;
+  });
 }
+
+function placesIn(shell: Shell, word: string, keepGlob = false) {
+  if (word === "" || word.length > MAX_PATH_LENGTH || word.includes("\n") || isUnknown(word)) return [];
+  return placesOf(shell, keepGlob ? word : globBase(pathIn(word)));
+}
+
+/** For a word that is used as a path. INVARIANT: a spelling that is not understood counts as outside. */
+export function pathsOf(shell: Shell, word: string, keepGlob = false): string[] {
+  const places = placesIn(shell, word, keepGlob);
+  shell.found.outside ||= places.includes(undefined);
+  return places.filter((it) => it !== undefined);
+}
+
+/** For any argument, which may as well be a pattern or a message. */
+export const namedBy = (shell: Shell, word: string): string[] => placesIn(shell, word).filter((it) => it !== undefined);
 
 export function read(shell: Shell, words: readonly string[]): void {
   shell.found.outside ||= words.some((word) => isUnknown(word) || /^~[\w+-]|^\/proc\/(self|[\d*])/.test(word));
@@ -43,7 +72,8 @@ export function read(shell: Shell, words: readonly string[]): void {
 }
 
 export function write(shell: Shell, words: readonly string[], isCopy = false): void {
-  shell.found.writesUnknown ||= words.some(isUnknown);
+  const isUnplaced = (word: string) => placesIn(shell, word).some((it) => it === undefined || isAmbiguous(it));
+  shell.found.writesUnknown ||= words.some((word) => isUnknown(word) || isUnplaced(word));
   for (const path of words.flatMap((it) => pathsOf(shell, it, true))) {
     shell.found.writes.push(globBase(path), ...settingsUnder(path, isCopy));
   }
@@ -52,7 +82,7 @@ export function write(shell: Shell, words: readonly string[], isCopy = false): v
 /** For a program that may change whatever it is given: the client's settings that these words name, or whose folder they name. */
 export function writeSettingsIn(shell: Shell, words: readonly string[]): void {
   const text = words.join(" ");
-  const afterCd = words.flatMap((it) => pathsOf(shell, it)).filter((it) => it.search(SETTINGS_NAME) >= 0);
+  const afterCd = words.flatMap((it) => namedBy(shell, it)).filter((it) => it.search(SETTINGS_NAME) >= 0);
   write(shell, text.match(SETTINGS_NAME) ?? []);
   shell.found.writes.push(...afterCd, ...settingsAt(shell, text.match(SETTINGS_FOLDER) ?? []));
 }

@@ -6,13 +6,12 @@ import { argumentOf, slotsIn } from "../../core/json/template.ts";
 import type { ToolLabel } from "../../core/tool-label.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
 import { absolutePath, anchoredGlob, comparable, realPath } from "../../policy/paths.ts";
+import { isDevice } from "../../policy/spellings.ts";
 
 /** What a tool would do at a path: only read, move a file away, write on this machine, or write where the proxy cannot look. */
 export type PathUse = "read" | "move" | "write" | "unseen";
 
 const PLAIN_NAME = /^[\p{L}\p{N}][\p{L}\p{N}\p{M} _.,()+@#=’–—-]*$/u;
-/** Windows opens a device for these, whatever the extension. */
-const DEVICE = /^(con|prn|aux|nul|(com|lpt)\p{N}) *(\.|$)/iu;
 
 /** A tool with effects is taken to write to every path that it does not only attach or copy from. */
 export function useOfPath({ input }: WrittenLabel, label: ToolLabel, argument: string): PathUse {
@@ -28,7 +27,7 @@ export function useOfPath({ input }: WrittenLabel, label: ToolLabel, argument: s
 
 function isNewDocument(path: string, root: string): boolean {
   const name = comparable(relative(root, path));
-  const isPlain = name.split("/").every((part) => PLAIN_NAME.test(part) && !DEVICE.test(part));
+  const isPlain = name.split("/").every((part) => PLAIN_NAME.test(part) && !isDevice(part));
   return isPlain && isInertName(name) && !lstatSync(path, { throwIfNoEntry: false });
 }
 

@@ -8,7 +8,7 @@ import { fromSetup } from "../../core/known-words.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { listOf, partOf, type Args } from "../../core/value.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
-import { comparable, realPath } from "../../policy/paths.ts";
+import { comparable, realPath, refuseOddPath } from "../../policy/paths.ts";
 import type { Prepared, Preparer } from "../resolve/prepare.ts";
 
 const FILE = "file:";
@@ -65,6 +65,7 @@ function filesNamed(preparer: Preparer, { resource, optional }: Write, call: Pre
       words`Pass ${fromSetup(slots.join(" and "))}, with no . or .. in place of a name.`,
     );
   }
+  files.flatMap((file) => pathOf(file) ?? []).forEach(refuseOddPath);
   const paths = files.flatMap(withLinksFollowed).flatMap((file) => pathOf(file) ?? []);
   if (paths.some((path) => preparer.isProtected(path, "change"))) {
     throw new Refusal("DENIED_BY_LABEL", "No tool may change the proxy's or a client's settings.", "Use another path.");

@@ -11,7 +11,7 @@ import { fromSetup } from "../../core/known-words.ts";
 import { labelForCall } from "../../policy/cases.ts";
 import { elsewhereOf } from "../../policy/containers.ts";
 import { withDeclaredText } from "./declared-text.ts";
-import { absolutePath, baseOf, comparable, realPath } from "../../policy/paths.ts";
+import { absolutePath, baseOf, comparable, realPath, refuseOddPath } from "../../policy/paths.ts";
 import { makeProtection, namesSettings, type Touch } from "../../policy/protected.ts";
 import { filesNamed, isInertFile, staysInert, withInertFilesOnly } from "../../policy/written-files.ts";
 import type { ServedTool } from "../types.ts";
@@ -92,6 +92,8 @@ export function makePreparer(config: Config, offLimits: ProtectedPaths) {
     // The server gets an absolute path, so that it cannot take a relative one to mean another file than was judged.
     const entry = config.mcpServers[tool.server] ?? { args: [] };
     const [base, elsewhere] = [baseOf(entry), elsewhereOf(entry)];
+    for (const path of paths.flatMap((it) => stringsIn(own(typed, it)?.value ?? null)))
+      if (path.length <= MAX_PATH_LENGTH) refuseOddPath(absolutePath(path, base));
     const sent = (path: string) => elsewhere?.sent(path) ?? absolutePath(path, base);
     const args = mapValues(typed, (arg, name): Labelled => {
       const value = paths.includes(name) ? mapPaths(arg.value, name, sent) : arg.value;

@@ -1,4 +1,5 @@
-import { dirname, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, resolve, win32 } from "node:path";
 import { commandFor } from "../../policy/commands.ts";
 import { defaultConfigPath } from "../../policy/places.ts";
 import type { JsonObject } from "../../core/json/json.ts";
@@ -49,6 +50,20 @@ function checkSite(site: Site, document: JsonObject, system: System, uses: Use[]
   });
 }
 
+/** On Windows, Claude Code runs commands in PowerShell where it finds no Git Bash, or is told to. */
+function checkShell({ platform, env }: System, settings: readonly JsonObject[]): Check[] {
+  if (platform !== "win32") return [];
+  const setting = (name: string) =>
+    [env[name], ...settings.map((it) => valueAt(it, ["env", name]))].filter((it) => typeof it === "string");
+  const gits = (env["PATH"] ?? "").split(";").filter((it) => existsSync(win32.join(it, "git.exe")));
+  const bashes = [...gits, `${env["ProgramFiles"]}/Git/cmd`].map((it) => win32.join(it, "../bin/bash.exe"));
+  const effect = "Sheepfold cannot read PowerShell, so a chat's first command makes it untrusted.";
+  if (![...setting("CLAUDE_CODE_GIT_BASH_PATH"), ...bashes].some((it) => existsSync(it)))
+    return [warn(`it finds no Git Bash, and so uses PowerShell. ${effect} Install Git for Windows.`)];
+  const name = "CLAUDE_CODE_USE_POWERSHELL_TOOL";
+  return setting(name).includes("1") ? [warn(`${name} lets it use PowerShell. ${effect}`)] : [];
+}
+
 function checkBuiltIns(client: ClientName, system: System): Check[] {
   const { builtIn, whyNoHooks, whyShared = "since its calls do not say which they are from" } = CLIENTS[client];
   if (client !== "claude-code") {
@@ -64,11 +79,15 @@ function checkBuiltIns(client: ClientName, system: System): Check[] {
   const off = settings.find(({ document }) => valueAt(document, ["disableAllHooks"]) === true);
   if (off) return [warn(`its built-in ${builtIn} go round the proxy: ${off.file} sets "disableAllHooks"`)];
   const init = `Run \`sheepfold init --client ${client}\``;
-  const hooks = hooksIn(settings.map(({ document }) => document));
+  const documents = settings.map(({ document }) => document);
+  const hooks = hooksIn(documents);
   if (hooks === "none") return [warn(`its built-in ${builtIn} go round the proxy. ${init} to add the hooks.`)];
   if (hooks === "some")
     return [warn(`its tools are blocked, since some hooks are missing. ${init} to upgrade the hooks.`)];
-  return [ok(`its built-in ${builtIn} pass the gate and get handles, through hooks, with a context for each chat`)];
+  return [
+    ok(`its built-in ${builtIn} pass the gate and get handles, through hooks, with a context for each chat`),
+    ...checkShell(system, documents),
+  ];
 }
 
 function orFailure(check: () => Check[]): Check[] {
