@@ -14,8 +14,9 @@ function namesIn(schema: Json | undefined): string[] {
 export function pinnedNamesFor(monitor: Monitor, name: string | undefined): PinnedNames | undefined {
   const tool = name === undefined ? undefined : monitor.tools().get(name);
   if (!tool || own(own(monitor.config.packs, tool.server)?.tools, tool.definition.name)) return undefined;
-  const { fields = {}, parse, readers } = tool.written.output ?? {};
-  if (Object.keys(fields).length > 0 || parse || readers) return undefined;
+  const { fields = {}, parse, readers, integrity } = tool.written.output ?? {};
+  // A trusted reply is hidden only for its arguments or a mark. Its shape would be a pick, and make the next call ask.
+  if (Object.keys(fields).length > 0 || parse || readers || integrity === "trusted") return undefined;
   if (!known.has(tool)) {
     const siblings = [...monitor.tools().values()].filter(({ server }) => server === tool.server);
     const schemas = siblings.flatMap(({ definition }) => [definition.inputSchema, definition.outputSchema]);
