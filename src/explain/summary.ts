@@ -81,7 +81,7 @@ function linksAtFault({ call, findings }: Asking): Value[] {
   return findings.flatMap(({ rule, argument = "", parties = [] }) => {
     const arg = rule === "UNTRUSTED_LINK" || rule === "AGENT_URL" ? own(call.args, argument) : undefined;
     const links = parties.slice(0, 3).flatMap((host) => linkTo(host, arg)?.replace(/[.,;:!?]$/, "") ?? []);
-    return links.flatMap((value) => (arg ? valuesOf(argument, { value, labels: { label: labelOf(arg.labels) } }) : []));
+    return links.flatMap((value) => (arg ? [{ argument, key: argument, value, label: labelOf(arg.labels) }] : []));
   });
 }
 
