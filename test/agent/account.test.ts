@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { checkModel } from "../../src/agent/standalone.ts";
 import { configSchema } from "../../src/policy/schema.ts";
-import { deskAt, deskPlace, pdfOf, serve, TOTAL } from "../model/rig.ts";
+import { deskAt, deskPlace, serve, TOTAL } from "../model/rig.ts";
+import { pdfOf } from "../support/pdf.ts";
 import { scriptedModel } from "../support/model.ts";
 import { published } from "../support/proxy.ts";
 import { WIRES } from "./wire.ts";

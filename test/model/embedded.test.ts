@@ -6,9 +6,10 @@ import { forGrammar, withoutGaps } from "../../src/agent/embedded/grammar.ts";
 import pinned from "../../src/agent/embedded/runtime-lock.json" with { type: "json" };
 import { BUILDS } from "../../src/agent/embedded/runtime.ts";
 import { cut } from "../../src/agent/parts.ts";
+import { pdfOf } from "../support/pdf.ts";
 import { published } from "../support/proxy.ts";
 import { inTerminal } from "../support/terminal.ts";
-import { deskAt, deskPlace, pdfOf, RUNTIME, TOTAL, withScriptedRuntime } from "./rig.ts";
+import { deskAt, deskPlace, RUNTIME, TOTAL, withScriptedRuntime } from "./rig.ts";
 
 function embedded(settings = {}, more = {}) {
   const place = deskPlace({ model: { provider: "local", name: "tiny.gguf", ...settings }, ...more });
