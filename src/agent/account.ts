@@ -15,11 +15,16 @@ export function makeAccount() {
   let hasFailedCall = false;
   let longest: TooLong | undefined;
   const used = new Set<string>();
+  const leftOut = new Set<string>();
   const failures: string[] = [];
 
   return {
     offer(names: readonly string[]): void {
       offered = names;
+    },
+
+    leftOut(names: readonly string[]): void {
+      for (const name of names) leftOut.add(name);
     },
 
     called(name: string, isOk: boolean): void {
@@ -36,7 +41,11 @@ export function makeAccount() {
       const codes = [...new Set(failures)].sort().map((code) => [code, failures.filter((it) => it === code).length]);
       return {
         ...(offered.length > 0 && {
-          tools: { used: offered.filter((name) => used.has(name)), failed: hasFailedCall },
+          tools: {
+            used: offered.filter((name) => used.has(name)),
+            failed: hasFailedCall,
+            ...(leftOut.size > 0 && { leftOut: offered.filter((name) => leftOut.has(name)) }),
+          },
         }),
         ...(failures.length > 0 && { failed: { count: failures.length, codes: Object.fromEntries(codes) } }),
         ...(longest && { size: sizeOf(longest) }),

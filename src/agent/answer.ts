@@ -29,9 +29,18 @@ export const PLAIN_TEXT: AnswerFormat = {
   read: (text) => (text.trim() === "" ? { problem: "it is empty" } : { value: text }),
 };
 
-/** A key added beside a union or a reference would break a branch that forbids other keys. */
+/** Whether an object's keys are the model's to choose, as in a map from names to amounts. */
+export function isMap(schema: JsonObject): boolean {
+  const { type, properties, patternProperties, additionalProperties: others } = schema;
+  if (patternProperties !== undefined || others !== undefined)
+    return patternProperties !== undefined || others !== false;
+  return [type].flat().includes("object") && !(isObject(properties) && Object.keys(properties).length > 0);
+}
+
+/** A key added to a map would be taken for an entry. Beside a union or a reference, it would break a branch that forbids other keys. */
 const isPlainObject = (schema: JsonObject): boolean =>
   (schema["type"] ?? (schema["properties"] && "object")) === "object" &&
+  !isMap(schema) &&
   !["$ref", "anyOf", "oneOf", "allOf", "enum", "const"].some((keyword) => keyword in schema);
 
 function wrapped({ $schema: _dialect, $defs, definitions, ...answer }: JsonObject): JsonObject {
@@ -49,11 +58,8 @@ function withFlag({ $schema: _dialect, properties, required, ...rest }: JsonObje
   };
 }
 
-/** Without a provider to enforce the format, models think aloud first and fence their JSON. */
-function unwrapped(text: string): string {
-  const answer = text.replace(/^\s*<think>.*?<\/think>/s, "").trim();
-  return /^```(?:json)?(.*)```$/s.exec(answer)?.[1] ?? answer;
-}
+/** Without a provider to enforce the format, models fence their JSON. */
+const unfenced = (text: string): string => /^```(?:json)?(.*)```$/s.exec(text.trim())?.[1] ?? text;
 
 /** JSON Schema checks a `format` or a `pattern` only on a string. A caller who writes one alone means a string. */
 function withImpliedTypes(schema: JsonObject): JsonObject {
@@ -92,7 +98,7 @@ export async function structured(written: JsonObject): Promise<AnswerFormat> {
       `Answer with one JSON object that fits this schema, and nothing else:\n${JSON.stringify(schema)}\n` +
       `Set ${ENOUGH} to true if you could answer. ${hasGaps ? IF_SOME_MISSING : IF_MISSING}`,
     read(text) {
-      const reply = parseJson(text) ?? parseJson(unwrapped(text));
+      const reply = parseJson(unfenced(text));
       if (!isObject(reply) || isTooDeep(reply)) return { problem: "it is not a JSON object" };
       const { [ENOUGH]: enough = true } = reply;
       if (typeof enough !== "boolean") return { problem: `${ENOUGH} must be a boolean` };

@@ -38,6 +38,10 @@ const FAILURES = {
   MEDIA_UNSUPPORTED: ["The model cannot take a file of this type.", "Pass only text, or show the file to the person."],
   MODEL_REFUSED: ["The model declined to answer.", CAUSE],
   MODEL_UNAVAILABLE: ["The model could not be reached, or its key or name is wrong.", `Tell the person. ${CAUSE}`],
+  NO_AGENT_TOOLS: [
+    "The sub-agent's model takes no tools.",
+    "Call those tools yourself and put their handles in the prompt.",
+  ],
   MODEL_RATE_LIMITED: ["The model's provider is limiting requests.", "Try again later."],
   MODEL_ERROR: ["The model's provider reported an error.", CAUSE],
   AGENT_STEP_LIMIT: ["The sub-agent used all its steps without answering.", "Split the job, or pass `tools: []`."],
@@ -67,6 +71,20 @@ export class TooLong extends Refusal<"INPUT_TOO_LONG", Words, Words> {
     });
     this.tokens = tokens;
     this.most = most;
+  }
+}
+
+/** `MODEL_UNAVAILABLE`, where the provider answers but has no model of that name. */
+export class ModelGone extends Refusal<"MODEL_UNAVAILABLE", Words, Words> {
+  constructor(name: string, answer: string) {
+    super(
+      "MODEL_UNAVAILABLE",
+      words`The provider does not have the sub-agent's model. It may have been retired.`,
+      words`Ask the person to choose another with \`sheepfold model\`, or to change the model's "name" if their config has one.`,
+      {
+        cause: `${name} is retired, or its name or address is wrong. Run \`sheepfold model\`, or correct the config's "model". ${answer}`,
+      },
+    );
   }
 }
 

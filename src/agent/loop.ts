@@ -4,6 +4,7 @@ import { asRefusal } from "../core/refusal.ts";
 import { PLAIN_TEXT, type AnswerFormat } from "./answer.ts";
 import { failure, TooLong } from "./failures.ts";
 import type { FilePart, Message, Model, ModelReply, ModelRequest, ModelTool, ToolCall, UserPart } from "./model.ts";
+import { textOf, withoutThinking } from "./thinking.ts";
 
 export interface Conversation {
   readonly model: Model;
@@ -27,7 +28,9 @@ export interface Conversation {
 }
 
 export interface Toolbox {
-  readonly offered: readonly ModelTool[];
+  offered(): readonly ModelTool[];
+  /** Offers fewer tools from now on. False if it cannot, as when the caller named them. */
+  leaveOut(how: "some" | "all"): boolean;
   /** The result or the refusal, as the model is to read it. */
   call(request: ToolCall, files: FilePart[], signal: AbortSignal): Promise<string>;
 }
@@ -57,14 +60,16 @@ const wasCut = (counted: number, estimated: number, window = Infinity): boolean 
 function asHistory({ content }: ModelReply): Message {
   const parts = content.flatMap((part): Extract<Message, { role: "assistant" }>["content"] => {
     const providerOptions = part.providerMetadata;
-    if (part.type === "reasoning" || (part.type === "text" && part.text !== "")) {
+    if (part.type === "reasoning" || (part.type === "text" && part.text.trim() !== "")) {
       return [{ type: part.type, text: part.text, providerOptions }];
     }
     if (part.type !== "tool-call") return [];
     const { toolCallId, toolName } = part;
     return [{ type: "tool-call", toolCallId, toolName, input: parseJson(part.input) ?? {}, providerOptions }];
   });
-  return { role: "assistant", content: parts.length > 0 ? parts : [{ type: "text", text: "(nothing)" }] };
+  // Servers refuse a message that holds neither text nor a call.
+  const isEmpty = parts.every(({ type }) => type === "reasoning");
+  return { role: "assistant", content: isEmpty ? [{ type: "text", text: "(nothing)" }] : parts };
 }
 
 async function runTools(talk: Conversation, calls: readonly ToolCall[], signal: AbortSignal): Promise<Message[]> {
@@ -105,11 +110,12 @@ function firstMessages({ cacheId, spotlightRule, format, history = [], content }
 async function takeSteps(talk: Conversation, signal: AbortSignal): Promise<Json> {
   const { model, limits, format } = talk;
   const prompt = firstMessages(talk);
-  let tools = talk.toolbox?.offered ?? [];
+  let { toolbox } = talk;
   let spent = 0;
   let isRetry = false;
 
   async function request(): Promise<ModelReply> {
+    const tools = toolbox?.offered() ?? [];
     const schema = tools.length === 0 || model.schemaWithTools ? format.schema : undefined;
     const sent: ModelRequest = {
       prompt: [...prompt],
@@ -132,15 +138,22 @@ async function takeSteps(talk: Conversation, signal: AbortSignal): Promise<Json>
       throw new TooLong(Math.max(size, reply.tokens.input + 1), reply.tokens.input);
     }
     spent += reply.tokens.input + reply.tokens.output || size;
-    return reply;
+    return withoutThinking(reply, sent);
   }
 
-  for (let step = 1; ; step++) {
-    const reply = await request().catch((error: unknown) => {
+  /** A model that refuses its tools, or has no room for them all, is asked again with fewer. */
+  const requestWithin = (): Promise<ModelReply> =>
+    request().catch((error: unknown) => {
+      const { code } = asRefusal(error);
+      if (code === "INPUT_TOO_LONG" && toolbox?.leaveOut("some")) return requestWithin();
+      if (code === "NO_AGENT_TOOLS" && toolbox?.leaveOut("all")) return requestWithin();
       if (error instanceof TooLong) error.isAfterTools = prompt.some(({ role }) => role === "tool");
       throw error;
     });
-    const text = reply.content.map((part) => (part.type === "text" ? part.text : "")).join("");
+
+  for (let step = 1; ; step++) {
+    const reply = await requestWithin();
+    const text = textOf(reply);
     if (reply.finish === "length") throw failure("ANSWER_TOO_LONG", `It stopped at: ${text}`);
     if (reply.finish === "content-filter") throw failure("MODEL_REFUSED", text || "The provider's filter stopped it.");
 
@@ -156,7 +169,7 @@ async function takeSteps(talk: Conversation, signal: AbortSignal): Promise<Json>
     if (isRetry) throw failure("INVALID_ANSWER", `Not valid, because ${answer.problem}: ${text}`);
     isRetry = true;
     // The reading is done, so the provider can now be asked to enforce the schema.
-    if (format.schema && !model.schemaWithTools) tools = [];
+    if (format.schema && !model.schemaWithTools) toolbox = undefined;
     const correction = `That answer is not valid: ${answer.problem}. ${format.rule}`;
     prompt.push(asHistory(reply), { role: "user", content: [{ type: "text", text: correction }] });
   }

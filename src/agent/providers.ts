@@ -1,21 +1,22 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { APICallError, UnsupportedFunctionalityError } from "ai";
 import { KEY_VARIABLES, type ModelConfig } from "../policy/agent-schema.ts";
-import { Refusal } from "../core/refusal.ts";
-import { modelFetch } from "../network/fetch.ts";
-import { addressInEnvironment, failure, type FailureCode } from "./failures.ts";
+import { isObject, type Json } from "../core/json/json.ts";
+import { mapSubschemas } from "../core/json/subschemas.ts";
+import { isLoopback, modelFetch } from "../network/fetch.ts";
+import { isMap } from "./answer.ts";
+import { NO_THINKING, simpler, withBridges } from "./concessions.ts";
+import { addressInEnvironment, failure, ModelGone } from "./failures.ts";
 import type { Model, ModelRequest, SdkModel } from "./model.ts";
+import { codeOf, describe, isAboutForm, refusalIn, retrying } from "./provider-errors.ts";
 
 type RemoteModel = ModelConfig & { provider: Exclude<ModelConfig["provider"], "local"> };
 
-/** These providers' SDKs would take their address from a variable, which a client or a shell may set for its own ends. */
-const ADDRESSES: Partial<Record<ModelConfig["provider"], { variable: string; usual: string }>> = {
+/** Some providers' SDKs would take their address from a variable, which a client or a shell may set for its own ends. */
+const ADDRESSES: Partial<Record<ModelConfig["provider"], { variable?: string; usual: string }>> = {
   anthropic: { variable: "ANTHROPIC_BASE_URL", usual: "https://api.anthropic.com/v1" },
   openai: { variable: "OPENAI_BASE_URL", usual: "https://api.openai.com/v1" },
+  google: { usual: "https://generativelanguage.googleapis.com/v1beta" },
 };
-
-const FIRST_WAIT_MS = 2000;
-const MAX_ASKED_WAIT_MS = 60_000;
+const OLLAMA_PORT = "11434";
 
 // Strict mode rejects optional properties and most keywords, and the answer is validated here anyway.
 // OpenAI keeps every response unless it is told not to.
@@ -23,15 +24,6 @@ const PROVIDER_OPTIONS = {
   openai: { strictJsonSchema: false, store: false },
   openaiCompatible: { strictJsonSchema: false },
 };
-
-// Providers share no code for this, only a 400 and a sentence.
-const TOO_LONG =
-  /context[ _](length|size|window|limit)|(prompt|input) is too long|input token count|maximum number of tokens|too many tokens/i;
-const BAD_KEY = /API_KEY_INVALID/;
-
-// An empty account, a gateway's budget or a daily quota. Gemini words a limit by the minute as OpenAI does an empty account.
-const NO_QUOTA =
-  /insufficient[_ ](quota|credits?|balance)|billing_(hard_limit|not_active|error)|credit balance is too low|API usage limits|spending cap|credits are depleted|PerDay|models-per-day|exceeded_current_quota|budget_exceeded|key limit exceeded/i;
 
 /** A redirect would carry the key's header, and the private data, to a host that the person never named. */
 const fetchAtMost =
@@ -47,10 +39,6 @@ const fetchAtMost =
     });
     return response.body ? new Response(response.body.pipeThrough(counter), response) : response;
   };
-
-/** The SDK wraps what a response's body throws. */
-const refusalIn = (error: unknown): Refusal | undefined =>
-  error instanceof Refusal ? error : error instanceof Error ? refusalIn(error.cause) : undefined;
 
 async function connect({ provider, name, baseURL, headers, apiKey }: RemoteModel, maxBytes: number): Promise<SdkModel> {
   const settings = { baseURL, apiKey, headers, fetch: fetchAtMost(maxBytes) };
@@ -69,49 +57,16 @@ async function connect({ provider, name, baseURL, headers, apiKey }: RemoteModel
   }
 }
 
-function codeOf(error: unknown): FailureCode {
-  if (UnsupportedFunctionalityError.isInstance(error) && /file|media|image|audio/i.test(error.functionality)) {
-    return "MEDIA_UNSUPPORTED";
-  }
-  if (!APICallError.isInstance(error)) return "MODEL_ERROR";
-  const { statusCode: status, responseBody: body = "" } = error;
-  if (status === undefined || status === 401 || status === 404 || BAD_KEY.test(body)) return "MODEL_UNAVAILABLE";
-  if (status === 402 || (status >= 400 && status < 500 && NO_QUOTA.test(body))) return "MODEL_QUOTA";
-  if (status === 429) return "MODEL_RATE_LIMITED";
-  return status === 413 || (status === 400 && TOO_LONG.test(body)) ? "INPUT_TOO_LONG" : "MODEL_ERROR";
-}
-
-/** Each provider rejects its own set of schema keywords, and some servers any schema at all. */
-const mayBeTheSchema = (error: unknown): boolean =>
-  codeOf(error) === "MODEL_ERROR" &&
-  (UnsupportedFunctionalityError.isInstance(error) ||
-    (APICallError.isInstance(error) && (error.statusCode === 400 || error.statusCode === 422)));
-
-function describe(error: unknown): string {
-  if (!APICallError.isInstance(error)) return error instanceof Error ? error.message : String(error);
-  return error.statusCode === undefined
-    ? error.message
-    : `HTTP ${error.statusCode}: ${error.responseBody || error.message}`;
-}
-
-/** How long the provider asks us to wait, or NaN. `Retry-After` holds seconds or a date. */
-function askedWait({ responseHeaders = {} }: APICallError): number {
-  const { "retry-after-ms": ms = "", "retry-after": after = "" } = responseHeaders;
-  const waits = [parseFloat(ms), parseFloat(after) * 1000, Date.parse(after) - Date.now()];
-  return waits.find((wait) => !Number.isNaN(wait)) ?? NaN;
-}
-
-async function retrying<T>(attempt: () => PromiseLike<T>, retries = 2, signal?: AbortSignal): Promise<T> {
-  for (let failed = 0; ; failed++) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (failed >= retries || !APICallError.isInstance(error) || !error.isRetryable) throw error;
-      if (codeOf(error) === "MODEL_QUOTA" || refusalIn(error)) throw error;
-      const [asked, usual] = [askedWait(error), FIRST_WAIT_MS * 2 ** failed];
-      await sleep(asked >= 0 && asked < Math.max(MAX_ASKED_WAIT_MS, usual) ? asked : usual, undefined, { signal });
-    }
-  }
+/**
+ * Whether a schema leaves a part's shape to the model. Anthropic's and Google's SDKs close every object and drop what
+ * they do not know, so a model that is held to their version writes `{}` for a map.
+ */
+function hasOpenPart(schema: Json): boolean {
+  if (!isObject(schema)) return schema === true;
+  const isAnything = Object.keys(schema).every((key) => key === "description" || key === "title");
+  let found = isAnything || isMap(schema) || "prefixItems" in schema;
+  mapSubschemas(schema, (part) => (found ||= hasOpenPart(part)));
+  return found;
 }
 
 /**
@@ -125,10 +80,25 @@ export function fromSdk(model: SdkModel, settings: Partial<ModelConfig> = {}): M
   const secrets = [apiKey ?? "", ...Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, ""))];
   const redact = (text: string) => secrets.filter(Boolean).reduce((rest, key) => rest.replaceAll(key, "[key]"), text);
 
+  const server = isCompatible ? new URL(settings.baseURL ?? "") : undefined;
+  const isOwnServer = server && (isLoopback(server.hostname) || server.port === OLLAMA_PORT);
+  const closesSchemas = /anthropic|claude|google|gemini/.test(`${model.provider} ${model.modelId}`);
+
+  function generate({ prompt, responseFormat, ...rest }: ModelRequest) {
+    const isOpen = closesSchemas && responseFormat?.type === "json" && hasOpenPart(responseFormat.schema as Json);
+    return send({
+      ...rest,
+      prompt: isCompatible ? withBridges(prompt) : prompt,
+      responseFormat: isOpen ? { type: "json" } : responseFormat,
+      providerOptions: isOwnServer ? NO_THINKING : undefined,
+    });
+  }
+
   async function send(request: ModelRequest): ReturnType<Model["generate"]> {
+    const providerOptions = { ...PROVIDER_OPTIONS, ...request.providerOptions };
     try {
       const { content, finishReason, usage } = await retrying(
-        () => model.doGenerate({ ...request, temperature, maxOutputTokens, providerOptions: PROVIDER_OPTIONS }),
+        () => model.doGenerate({ ...request, temperature, maxOutputTokens, providerOptions }),
         retries,
         request.abortSignal,
       );
@@ -136,9 +106,10 @@ export function fromSdk(model: SdkModel, settings: Partial<ModelConfig> = {}): M
       return { content, finish: finishReason.unified, tokens };
     } catch (error) {
       if (refusalIn(error)) throw refusalIn(error);
-      // The schema is in the prompt as well, so the model can do without the provider enforcing it.
-      if (request.responseFormat && mayBeTheSchema(error)) return send({ ...request, responseFormat: undefined });
-      throw failure(codeOf(error), redact(describe(error)));
+      const [code, cause] = [codeOf(error), redact(describe(error))];
+      const again = isAboutForm(error) && simpler(request, cause);
+      if (again) return send(again);
+      throw code === "GONE" ? new ModelGone(model.modelId, cause) : failure(code, cause);
     }
   }
 
@@ -153,19 +124,24 @@ export function fromSdk(model: SdkModel, settings: Partial<ModelConfig> = {}): M
     readsInParts: settings.longInput === "parts",
     // Local servers take no files, and a router may.
     pdf: isCompatible ? "text-or-file" : undefined,
-    generate: send,
+    generate,
   };
+}
+
+/** The settings with the address and the key that will be used. */
+export function withAccess(config: ModelConfig): ModelConfig & { baseURL: string } {
+  // INVARIANT: only the config chooses the address. To ignore the variable would pass by a gateway that the person meant.
+  const address = config.baseURL === undefined ? ADDRESSES[config.provider] : undefined;
+  if (address?.variable && process.env[address.variable]) throw addressInEnvironment(address.variable, address.usual);
+  const variable = KEY_VARIABLES[config.provider];
+  const apiKey = config.apiKey || (variable && process.env[variable]);
+  if (variable && !apiKey) throw failure("MODEL_UNAVAILABLE", `The model has no "apiKey", and ${variable} is not set.`);
+  return { ...config, apiKey, baseURL: config.baseURL ?? address?.usual ?? "" };
 }
 
 export async function fromConfig(config: ModelConfig, maxBytes = 64 * 2 ** 20): Promise<Model> {
   const { provider } = config;
   if (provider === "local") return (await import("./embedded/client.ts")).fromEmbedded(config);
-  // INVARIANT: only the config chooses the address. To ignore the variable would pass by a gateway that the person meant.
-  const address = config.baseURL === undefined ? ADDRESSES[config.provider] : undefined;
-  if (address && process.env[address.variable]) throw addressInEnvironment(address.variable, address.usual);
-  const variable = KEY_VARIABLES[config.provider];
-  const apiKey = config.apiKey || (variable && process.env[variable]);
-  if (variable && !apiKey) throw failure("MODEL_UNAVAILABLE", `The model has no "apiKey", and ${variable} is not set.`);
-  const settings = { ...config, provider, apiKey, baseURL: config.baseURL ?? address?.usual };
+  const settings = { ...withAccess(config), provider };
   return fromSdk(await connect(settings, maxBytes), settings);
 }

@@ -104,7 +104,14 @@ export function makeQueries(parts: AgentParts) {
         limits,
         format,
         cacheId: cacheIdOf(run),
-        toolbox: makeToolbox(run.tools, { monitor, subAgent, reader, report, account }),
+        toolbox: makeToolbox(run.tools, {
+          monitor,
+          subAgent,
+          reader,
+          report,
+          account,
+          task: job.tools ? undefined : opening.task,
+        }),
         signal: turn.signal,
         onRequest: (result: ModelReply | string, ms: number) =>
           report.request(model.name, result, ms, subAgent.context()),

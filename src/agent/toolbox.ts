@@ -38,10 +38,49 @@ interface Parts {
   readonly reader: Reader;
   readonly report: Report;
   readonly account: Account;
+  /** Given where the tools are the default ones. Those that bear least on it are left out if the model cannot take them all. */
+  readonly task?: string;
 }
 
-export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox {
-  const { monitor, subAgent, reader, report, account } = parts;
+/** OpenAI, and most servers that imitate it, refuse more. */
+const MAX_TOOLS = 128;
+
+/** The first letters of each word, so that "mails" matches `mail_list`. */
+const stemsOf = (text = "") => new Set(text.toLowerCase().match(/(?<!\p{L})\p{L}{3,4}/gu));
+
+/** The tools, starting with those whose names and descriptions share most with the task. A word that few of them have counts more. */
+function byRelevance(tools: readonly ServedTool[], task: string): ServedTool[] {
+  const scored = tools.map((tool) => ({
+    tool,
+    name: stemsOf(tool.name),
+    text: stemsOf(descriptionOf(tool)),
+    score: 0,
+  }));
+  for (const stem of stemsOf(task)) {
+    const matches = scored.filter(({ name, text }) => name.has(stem) || text.has(stem));
+    for (const it of matches) it.score += (it.name.has(stem) ? 2 : 1) / matches.length;
+  }
+  for (const it of scored) if (task.includes(it.tool.name)) it.score += MAX_TOOLS;
+  return scored.sort((a, b) => b.score - a.score).map(({ tool }) => tool);
+}
+
+export function makeToolbox(all: readonly ServedTool[], parts: Parts): Toolbox {
+  const { monitor, subAgent, reader, report, account, task } = parts;
+  let tools = all;
+  const used = new Set<ServedTool>();
+
+  /** Keeps that many of the tools that it has not used. False if nothing was left out. */
+  function keep(count: number): boolean {
+    if (task === undefined || tools.length - used.size <= count) return false;
+    const dropped = byRelevance(
+      tools.filter((tool) => !used.has(tool)),
+      task,
+    ).slice(count);
+    account.leftOut(dropped.map(({ name }) => name));
+    tools = tools.filter((tool) => !dropped.includes(tool));
+    return true;
+  }
+  keep(MAX_TOOLS);
 
   function refuseUnoffered(name: string): never {
     const known = monitor.tools().get(name);
@@ -53,6 +92,7 @@ export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox
 
   async function call({ toolName, input }: ToolCall, files: FilePart[], signal: AbortSignal): Promise<string> {
     const tool = tools.find(({ name }) => name === toolName) ?? refuseUnoffered(toolName);
+    used.add(tool);
     const written = parseJson(input || "{}");
     if (!isObject(written) || isTooDeep(written)) {
       throw new Refusal("BAD_ARGUMENTS", "The arguments are not a JSON object.", "Call it again.");
@@ -68,14 +108,16 @@ export function makeToolbox(tools: readonly ServedTool[], parts: Parts): Toolbox
   }
 
   return {
-    offered: tools.map((tool) => ({
-      type: "function",
-      name: tool.name,
-      description: descriptionOf(tool),
-      inputSchema: tool.definition.inputSchema,
-      // OpenAI's default would make every optional argument required.
-      strict: false,
-    })),
+    leaveOut: (how) => keep(how === "all" ? 0 : Math.floor((tools.length - used.size) / 2)),
+    offered: () =>
+      tools.map((tool) => ({
+        type: "function",
+        name: tool.name,
+        description: descriptionOf(tool),
+        inputSchema: tool.definition.inputSchema,
+        // OpenAI's default would make every optional argument required.
+        strict: false,
+      })),
     call: (...request) =>
       call(...request).catch((error: unknown) => {
         account.called(request[0].toolName, false);

@@ -53,7 +53,7 @@ export const run: Command = async (argv) => {
   if (flags.test && !given) {
     const { model, modelUnset } = withSavedModel(config);
     if (!model || modelUnset.length > 0) return 1;
-    print(`It answered in ${(await testModel(model)).toFixed(1)} s.`);
+    print(await testModel(model));
     return 0;
   }
   if (!given && (flags.json || !isTerminal())) {

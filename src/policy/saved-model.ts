@@ -17,9 +17,9 @@ export const modelFolder = (): string => join(homeFolder(), "model");
 export const choiceFile = (): string => join(modelFolder(), "choice.json");
 
 export const USUAL_NAMES: Readonly<Record<string, string>> = {
-  anthropic: "claude-haiku-4-5",
-  openai: "gpt-5-mini",
-  google: "gemini-2.5-flash",
+  anthropic: "claude-haiku-5-5",
+  openai: "gpt-6-luna",
+  google: "gemini-3.5-flash-lite",
 };
 
 /** The Claude Desktop bundle's settings: `PROVIDER` or `PROVIDER NAME`, and a key. */

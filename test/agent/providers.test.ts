@@ -52,7 +52,7 @@ describe.each(Object.entries(WIRES))("%s", (provider, wire) => {
     const offered = [{ type: "function", name: "mail_list", inputSchema, strict: false }];
     const call = vi.fn(async () => "two and three");
     const script = [{ call: { name: "mail_list", input: { query: "sum" } } }, GOOD];
-    const { value, bodies } = await ask(script, { toolbox: { offered, call } });
+    const { value, bodies } = await ask(script, { toolbox: { offered: () => offered, call } });
     expect(value).toEqual({ total: 5, note: null });
     expect(call.mock.calls[0][0]).toMatchObject({ toolName: "mail_list", input: '{"query":"sum"}' });
     expect(wire.result(bodies[1])).toBe("two and three");

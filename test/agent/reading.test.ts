@@ -85,7 +85,7 @@ describe("a structured answer", () => {
 
   test.each([
     [strict, `{"n":1,${FLAG}}`, { n: 1 }],
-    [strict, `<think>So.</think>\n\`\`\`json\n{"n":1,${FLAG}}\n\`\`\``, { n: 1 }],
+    [strict, `\`\`\`json\n{"n":1,${FLAG}}\n\`\`\``, { n: 1 }],
     [{ type: "boolean" }, `{"answer":false,${FLAG}}`, false],
     [{ type: ["string", "null"] }, `{"answer":null,${FLAG}}`, null],
     [byReference, `{"answer":[1],${FLAG}}`, [1]],

@@ -164,3 +164,13 @@ test("the grammar gets unions and optional properties in its own terms", () => {
   });
   expect(withoutGaps([{ due: null, n: null }], schema)).toEqual([{ due: null }]);
 });
+
+test("the grammar lets a map have entries, with or without properties beside them", () => {
+  const [number, properties] = [{ type: "number" }, { total: { type: "number" } }];
+  const map = { type: "object", additionalProperties: number };
+  expect(forGrammar(map)).toEqual(map);
+  expect(forGrammar({ type: "object", patternProperties: { "^a": number } })).toEqual(map);
+  expect(forGrammar({ ...map, properties, required: ["total"] })).toEqual({ ...map, properties });
+  expect(forGrammar({ type: "object", properties: {} }).additionalProperties).toBeTruthy();
+  expect(withoutGaps({ a: { total: null } }, { additionalProperties: { properties } })).toEqual({ a: {} });
+});

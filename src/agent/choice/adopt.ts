@@ -5,12 +5,11 @@ import writeFileAtomic from "write-file-atomic";
 import { KEY_VARIABLES, modelSchema, withFullPath, type ModelConfig } from "../../policy/agent-schema.ts";
 import { check, sourceOf } from "../../policy/jsonc.ts";
 import { choiceFile, modelFolder, savedModel, USUAL_NAMES } from "../../policy/saved-model.ts";
-import { configSchema } from "../../policy/schema.ts";
 import { describeUnset, expandVariables } from "../../policy/variables.ts";
 import { own, type JsonObject } from "../../core/json/json.ts";
 import { Problem } from "../../core/problem.ts";
 import { planInstallation, type OnProgress } from "../embedded/install.ts";
-import { causeOf } from "../failures.ts";
+import { currentName } from "./catalogue.ts";
 import { goesTo, isInstalled } from "./offers.ts";
 
 /** INVARIANT: it holds no key, since a model with a shell may read it. */
@@ -46,20 +45,9 @@ export function savedStanding(): Standing | undefined {
   return model && standingOf(model, unset);
 }
 
-/** Has the model fill in a small schema, as a query would, and gives the seconds that it took. */
-export async function testModel(model: ModelConfig, signal?: AbortSignal): Promise<number> {
-  const started = performance.now();
-  const schema = { type: "object", properties: { total: { type: "number" } }, required: ["total"] };
-  const question = { task: "What is the total of this invoice?", data: "Invoice for hay. Total: 42 euros.", schema };
-  const config = { model: { ...model, retries: 0 }, limits: configSchema.parse({}).limits };
-  const { askModel } = await import("../standalone.ts");
-  await askModel(config, { ...question, signal }).catch((error: unknown) => {
-    // It did answer.
-    if (error instanceof Problem && error.code === "NOT_ENOUGH_INFORMATION") return;
-    throw new Problem("MODEL_TEST", `The model failed its test: ${causeOf(error)}`, "Nothing was saved.");
-  });
-  return (performance.now() - started) / 1000;
-}
+/** Says how the model did, or throws why it cannot be used. The providers' code is loaded only now. */
+export const testModel = async (model: ModelConfig, signal?: AbortSignal): Promise<string> =>
+  (await import("./trial.ts")).testModel(model, signal);
 
 export const forgetChoice = (): void => rmSync(choiceFile(), { force: true });
 
@@ -89,14 +77,16 @@ export async function planAdoption(written: ModelConfig, { saves = true } = {}):
         throw new Problem("MODEL_TEST", `The model cannot be tested: ${lack}.`, next);
       }
       onProgress("Testing", 0, 1);
-      const tested = lack
-        ? `It was not tested: ${lack}.`
-        : `It answered in ${(await testModel(modelSchema.parse(value), signal)).toFixed(1)} s.`;
+      const model = lack ? undefined : modelSchema.parse(value);
+      const name = model && (await currentName(model));
+      const tested = model && name ? await testModel({ ...model, name }, signal) : `It was not tested: ${lack}.`;
       if (!saves) return tested;
       signal?.throwIfAborted();
+      const renamed = name !== model?.name && { name };
       mkdirSync(modelFolder(), { recursive: true, mode: 0o700 });
-      await writeFileAtomic(choiceFile(), `${JSON.stringify(choice, null, 2)}\n`, { mode: 0o600 });
-      return `${tested} Saved for every config that names no model of its own.`;
+      await writeFileAtomic(choiceFile(), `${JSON.stringify({ ...choice, ...renamed }, null, 2)}\n`, { mode: 0o600 });
+      const instead = renamed ? `The provider no longer lists ${choice.name}, so ${name} takes its place. ` : "";
+      return `${instead}${tested} Saved for every config that names no model of its own.`;
     },
   };
 }

@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, existsSync, statSync } from "node:
 import { mkdir, rename, rm } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { HUB_REFERENCE } from "../../policy/agent-schema.ts";
+import { DEFAULT_WEIGHTS, HUB_REFERENCE } from "../../policy/agent-schema.ts";
 import { Problem } from "../../core/problem.ts";
 import { networkFetch } from "../../network/fetch.ts";
 
@@ -14,6 +14,13 @@ export interface Remote {
 }
 
 const MAX_REDIRECTS = 5;
+
+/** `DEFAULT_WEIGHTS` at one commit, so that neither the hub nor a mirror can put another file in its place. */
+const PINNED = {
+  commit: "e87f176479d0855a907a41277aca2f8ee7a09523",
+  bytes: 2_740_937_888,
+  hash: { algorithm: "sha256", hex: "00fe7986ff5f6b463e62455821146049db6f9313603938a70800d1fb69ef11a4" },
+};
 
 const failed = (why: string, next = "Try again: what has arrived is kept.") =>
   new Problem("DOWNLOAD_FAILED", `The download failed: ${why}.`, next);
@@ -27,6 +34,8 @@ function unreachable(url: string, error: unknown): never {
 export async function onHub(name: string): Promise<Remote & { bytes: number }> {
   const [, repository, file] = HUB_REFERENCE.exec(name) ?? [];
   const hub = (process.env["HF_ENDPOINT"] || "https://huggingface.co").replace(/\/+$/, "");
+  const { commit, ...pinned } = PINNED;
+  if (name === DEFAULT_WEIGHTS) return { url: `${hub}/${repository}/resolve/${commit}/${file}`, ...pinned };
   let url = `${hub}/${repository}/resolve/main/${file}`;
   for (let hops = 0; hops < MAX_REDIRECTS; hops++) {
     const init = { method: "HEAD", redirect: "manual", headers: { "accept-encoding": "identity" } } as const;
@@ -53,24 +62,37 @@ const partOf = (file: string, { hash }: Remote) => `${file}.${hash.hex.slice(0, 
 export const bytesSoFar = (file: string, remote: Remote): number =>
   existsSync(partOf(file, remote)) ? statSync(partOf(file, remote)).size : 0;
 
+/** Whether a reply's headers fit the file from that byte on. A network's sign-in page comes with status 200 too. */
+function isTheFile(headers: Headers, from: number, bytes: number | undefined): boolean {
+  const [length, start] = [headers.get("content-length"), /\d+/.exec(headers.get("content-range") ?? "")?.[0]];
+  const isWhole = length === null || bytes === undefined || Number(length) === bytes - from;
+  return isWhole && Number(start ?? from) === from && !headers.get("content-type")?.includes("html");
+}
+
 /** Resumes where an earlier try stopped. INVARIANT: `file` appears only when its hash is right. */
 export async function download(remote: Remote, file: string, onBytes?: (done: number) => void): Promise<void> {
   const { url, hash, bytes = Infinity } = remote;
   const part = partOf(file, remote);
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  let target = part;
   let done = remote.bytes === undefined ? 0 : bytesSoFar(file, remote);
   if (done < bytes) {
     const headers = { "accept-encoding": "identity", ...(done > 0 && { range: `bytes=${done}-` }) };
-    const { ok, status, body } = await networkFetch(url, { headers }).catch((error: unknown) =>
-      unreachable(url, error),
-    );
+    const response = await networkFetch(url, { headers }).catch((error: unknown) => unreachable(url, error));
+    const { ok, status, body } = response;
     if (!ok || !body) throw failed(`${new URL(url).host} answers ${status}`);
-    if (status !== 206) done = 0;
-    const written = createWriteStream(part, { flags: done > 0 ? "a" : "w" });
+    // A server that does not resume sends all of the file. What has arrived is kept until that proves to be right.
+    if (status !== 206 && done > 0) [target, done] = [`${part}.again`, 0];
+    if (!isTheFile(response.headers, done, remote.bytes)) {
+      await body.cancel();
+      throw failed(`${new URL(url).host} sent something else, such as a network's sign-in page`);
+    }
+    const written = createWriteStream(target, { flags: done > 0 ? "a" : "w" });
     async function* counted(chunks: AsyncIterable<Uint8Array>) {
       for await (const chunk of chunks) {
         yield chunk;
-        onBytes?.((done += chunk.length));
+        done += chunk.length;
+        onBytes?.(done);
         if (done > bytes) return;
       }
     }
@@ -78,8 +100,11 @@ export async function download(remote: Remote, file: string, onBytes?: (done: nu
     if (done < (remote.bytes ?? 0)) throw failed(`it stopped at ${done} of ${bytes} bytes`);
   }
   const digest = createHash(hash.algorithm);
-  for await (const chunk of createReadStream(part)) digest.update(chunk as Buffer);
-  if (digest.digest("hex") === hash.hex) return rename(part, file);
-  await rm(part);
+  for await (const chunk of createReadStream(target)) digest.update(chunk as Buffer);
+  if (digest.digest("hex") === hash.hex) {
+    await rename(target, file);
+    return void (await Promise.all([part, `${part}.again`].map((it) => rm(it, { force: true }))));
+  }
+  await rm(target);
   throw failed(`the file does not match its ${hash.algorithm.replace("sha", "SHA-")}`, "It was deleted. Try again.");
 }

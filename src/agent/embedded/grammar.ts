@@ -1,5 +1,6 @@
 // node-llama-cpp's grammar knows a part of JSON Schema, and writes null wherever it meets the rest.
 import { isList, isObject, mapValues, own, type Json, type JsonObject } from "../../core/json/json.ts";
+import { isMap } from "../answer.ts";
 
 const SCALARS = ["string", "number", "boolean", "null"];
 const ANY: JsonObject = {
@@ -13,14 +14,23 @@ const bounds = (schema: JsonObject, ...keys: string[]) =>
 
 const isRequired = ({ required }: JsonObject, key: string) => isList(required) && required.includes(key);
 
+/** The schema of a map's values. */
+function valuesOf({ patternProperties: byPattern, additionalProperties: others = !byPattern }: JsonObject): Json {
+  const options = [...(isObject(byPattern) ? Object.values(byPattern) : []), ...(others === false ? [] : [others])];
+  return options.length === 1 ? (options[0] ?? true) : { anyOf: options };
+}
+
 function ofType(schema: JsonObject, type: Json): JsonObject {
-  const { properties, additionalProperties: others, items, prefixItems } = schema;
+  const { properties, items, prefixItems } = schema;
   if (type === "object") {
-    if (!isObject(properties)) return { type, additionalProperties: isObject(others) ? forGrammar(others) : true };
     // The grammar writes every property, so null is how the model leaves one out.
     const property = (it: Json, key: string) =>
       isRequired(schema, key) ? forGrammar(it) : { oneOf: [forGrammar(it), { type: "null" }] };
-    return { type, properties: mapValues(properties, property) };
+    return {
+      type,
+      ...(isObject(properties) && { properties: mapValues(properties, property) }),
+      ...(isMap({ ...schema, type }) && { additionalProperties: forGrammar(valuesOf(schema)) }),
+    };
   }
   if (type === "array") {
     const first = isList(items) ? items : prefixItems;
@@ -67,8 +77,11 @@ export function withoutGaps(value: Json, schema: Json | undefined, root = schema
   if (named) return withoutGaps(value, named, root);
   if (isList(oneOf) && !properties) return oneOf.reduce<Json>((it, branch) => withoutGaps(it, branch, root), value);
   if (isList(value)) return value.map((item) => withoutGaps(item, items, root));
-  if (!isObject(value) || !isObject(properties)) return value;
-  const isGap = (key: string, part: Json) => part === null && key in properties && !isRequired(schema, key);
+  if (!isObject(value)) return value;
+  const declared = isObject(properties) ? properties : {};
+  const isGap = (key: string, part: Json) => part === null && key in declared && !isRequired(schema, key);
   const kept = Object.entries(value).filter(([key, part]) => !isGap(key, part));
-  return Object.fromEntries(kept.map(([key, part]) => [key, withoutGaps(part, own(properties, key), root)]));
+  return Object.fromEntries(
+    kept.map(([key, part]) => [key, withoutGaps(part, own(declared, key) ?? valuesOf(schema), root)]),
+  );
 }
