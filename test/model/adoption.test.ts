@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { choiceOf, planAdoption, testModel } from "../../src/agent/choice/adopt.ts";
+import { findOffers } from "../../src/agent/choice/offers.ts";
 import { bytesSoFar, download, onHub } from "../../src/agent/embedded/download.ts";
 import { DEFAULT_WEIGHTS } from "../../src/policy/agent-schema.ts";
 import { savedModel, USUAL_NAMES } from "../../src/policy/saved-model.ts";
@@ -96,4 +97,10 @@ test("the hub has no say in the hash of the default weights", async () => {
     bytes: 2_740_937_888,
     hash: { hex: expect.stringMatching(/^00fe7986/) },
   });
+});
+
+test.each(["AIzaSyExample", "AQ.Example"])("the key %s is known as Google's", async (key) => {
+  inScratchHome();
+  const offers = await findOffers({ OLLAMA_HOST: "none", LM_STUDIO_HOST: "none", SHEEPFOLD_MODEL_KEY: key });
+  expect(offers.at(-1).model.provider).toBe("google");
 });

@@ -102,7 +102,7 @@ async function inLmStudio(base: string): Promise<ModelOption[]> {
 function keysIn(env: Environment): ModelOption[] {
   // The bundle's settings have one field for any provider's key.
   const pasted = env["SHEEPFOLD_MODEL_KEY"] ?? "";
-  const starts = { anthropic: /^sk-ant-/, openai: /^sk-(?!ant-|or-)/, google: /^AIza/ };
+  const starts = { anthropic: /^sk-ant-/, openai: /^sk-(?!ant-|or-)/, google: /^(AIza|AQ\.)/ };
   return (["anthropic", "openai", "google"] as const).flatMap((provider) => {
     const usual = [KEY_VARIABLES[provider] ?? "", ...(provider === "google" ? ["GEMINI_API_KEY"] : [])];
     const variable = starts[provider].test(pasted) ? "SHEEPFOLD_MODEL_KEY" : usual.find((name) => env[name]);
