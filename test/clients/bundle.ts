@@ -21,10 +21,10 @@ export function desktopWithBundle() {
 
   /** Starts the bundle as Claude Desktop does. `link` waits for the console that it opens. */
   async function start(given = {}) {
-    const { args, env } = { ...START, ...given };
+    const { args, env, node = process.execPath, capabilities = {} } = { ...START, ...given };
     const before = launches().length;
-    const client = new Client({ name: "claude-ai", version: "1" });
-    const options = { command: process.execPath, args, env: { ...machine.env, ...env }, cwd: "/", stderr: "ignore" };
+    const client = new Client({ name: "claude-ai", version: "1" }, { capabilities });
+    const options = { command: node, args, env: { ...machine.env, ...env }, cwd: "/", stderr: "ignore" };
     await client.connect(new StdioClientTransport(options));
     onTestFinished(() => client.close());
     const link = () => soon(() => launches()[before] ?? Promise.reject(new Error("No console was opened.")));
@@ -43,6 +43,7 @@ export function desktopWithBundle() {
       };
     }
     return {
+      client,
       link,
       signIn,
       quit: () => client.close(),
