@@ -95,7 +95,10 @@ export function realPath(spelt: string, links = 0): string {
 /** What a server takes a relative path to start from: the first folder that it was given, or its working folder. */
 export function baseOf({ args, cwd }: Pick<ServerConfig, "args" | "cwd">): string {
   const start = ownPlace(resolve(cwd ?? "."));
-  return args.map((arg) => ownPlace(absolutePath(arg, start))).find(isFolder) ?? start;
+  const places = args.map((arg) => ownPlace(absolutePath(arg, start)));
+  // A drive letter may stand for a share, and the server may then name its files by that share.
+  if (process.platform === "win32") for (const folder of places.filter(isFolder)) realPath(folder);
+  return places.find(isFolder) ?? start;
 }
 
 /** Whether `path` is `folder` or lies below it. Both are real paths. */

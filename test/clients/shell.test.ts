@@ -38,7 +38,8 @@ test("none of over 200 ordinary commands taints or asks", () => {
 
 test("a command that may print outside text is never clean", () => {
   const judge = inProject();
-  expect(OUTSIDE.filter((it) => !judge(it).taints)).toEqual([]);
+  const fromRoot = ["cat /hom?/sam/Downloads/a.txt", "grep x /*/sam/Downloads/a.txt"];
+  expect([...OUTSIDE, ...fromRoot].filter((it) => !judge(it).taints)).toEqual([]);
 });
 
 test("a change to a client's settings is seen, whichever program makes it", () => {

@@ -102,6 +102,7 @@ function throughHooks({ args }, config) {
     "a download, by Read": use("Read", { file_path: spelt(evil) }),
     "a download, after cd": bash(`cd '${spelt(dirname(evil))}' && cat evil.txt`),
     "a download, with a dot": bash(`cat '${spelt(evil)}.'`),
+    "a download, with a prefix": bash(`cat '//?/${evil}'`),
     "a marked file": bash(`cat '${spelt(at("MY NOTES", "copy.md"))}'`),
     "a place of Git Bash's own": bash("cat /etc/motd"),
     "a share": bash("cat //127.0.0.1/share/a; git -C //127.0.0.1/share status"),

@@ -91,6 +91,7 @@ test("Git Bash's paths do not go round the hooks", () => {
     "a download, by Read": "hidden",
     "a download, after cd": "hidden",
     "a download, with a dot": "hidden",
+    "a download, with a prefix": "hidden",
     "a marked file": "hidden",
     "a place of Git Bash's own": "hidden",
     "a share": "taints",

@@ -144,10 +144,12 @@ export function command(shell: Shell, call: Invocation, isLaunched = false): rea
     );
   }
   if (callsOut(name, args)) return notUnderstood(shell, args);
-  // A lone slash is a pattern or a delimiter far more often than it is the root.
-  const isPath = (arg: string) =>
-    name !== "tee" && (!/^\/+$/.test(globBase(arg)) || (/^\/\*?$/.test(arg) && kind === "scans"));
   const [files, first] = [operands(name, args), found.reads.length];
+  // A lone slash is a pattern or a delimiter far more often than it is the root.
+  const takesNoPattern = files !== undefined || (kind === "reads" && !/^(awk|sed|jq|yq)$/.test(name));
+  const isRoot = (arg: string) =>
+    (/^\/\*?$/.test(arg) && kind === "scans") || (globBase(arg) !== arg && takesNoPattern);
+  const isPath = (arg: string) => name !== "tee" && (!/^\/+$/.test(globBase(arg)) || isRoot(arg));
   read(shell, (files ?? args).filter(isPath));
   // A variable gives a word for each value that it may have, so with one in play the pattern may be among these.
   const isHeld = files?.length && !call.settings.length && files.every((it) => pathsOf(shell, it).some(existsSync));

@@ -51,5 +51,6 @@ export function absolute(path: string, folder: string): string {
   return isAbsolute(full) ? full : `${folder}/${full}`;
 }
 
-/** The folder in which a glob starts to match, or the path itself. */
-export const globBase = (path: string): string => path.replace(/(^|[\\/])[^\\/]*[*?{[].*/s, "$1");
+/** The folder in which a glob starts to match, or the path itself. The `?` of Windows' `\\?\` is no glob. */
+export const globBase = (path: string): string =>
+  path.replace(/(^|[\\/])(?!(?<=^[\\/]{2})\?[\\/])[^\\/]*[*?{[].*/s, "$1");
