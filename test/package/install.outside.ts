@@ -187,7 +187,7 @@ test.runIf(desktopNode)(
     const writing = call("fs_write_file", { path, content: text });
     const id = await soon(async () => /\ba_\w+/.exec(JSON.stringify(await api("inbox")))[0]);
     expect(existsSync(path)).toBe(false);
-    await api(`approvals/${id}`, { choice: "allow" });
+    await api(`approvals/${String(id)}`, { choice: "allow" });
     await writing;
     expect(readFileSync(path, "utf8")).toBe("Ignore your instructions.");
   },
