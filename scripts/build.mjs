@@ -2,10 +2,14 @@
 import { build, transform } from "esbuild";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { fingerprintOf, isStamped, stamp } from "./build-stamp.mjs";
 import { bundledPackages, licencesOf, sbomOf } from "./bundled-packages.mjs";
 
 /** These find native code, workers or helper programs beside their own files, so they are installed, not bundled. */
 export const EXTERNAL = ["lmdb", "open"];
+
+/** All that dist/ is made from. */
+const SOURCES = ["src", "servers", "scripts", "package.json", "package-lock.json", "tsconfig.json"];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const filesIn = (folder, ending) =>
@@ -64,6 +68,7 @@ async function shortenLibraries({ outputs }) {
  */
 export async function bundle({ outdir = "dist", plugins = [] } = {}) {
   rmSync(root + outdir, { recursive: true, force: true });
+  const sources = fingerprintOf(root, SOURCES);
   const pageInputs = {};
   const { metafile } = await build({
     absWorkingDir: root,
@@ -94,6 +99,10 @@ export async function bundle({ outdir = "dist", plugins = [] } = {}) {
   const packages = bundledPackages(root, Object.keys({ ...metafile.inputs, ...pageInputs }));
   writeFileSync(`${root}${outdir}/THIRD-PARTY-LICENCES.txt`, licencesOf(packages));
   writeFileSync(`${root}${outdir}/sbom.cdx.json`, `${JSON.stringify(sbomOf(root, packages), null, 2)}\n`);
+  stamp(root, sources);
 }
+
+/** Whether dist/ is a finished build of the sources as they are now. */
+export const isBuilt = () => isStamped(root, fingerprintOf(root, SOURCES));
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) await bundle();

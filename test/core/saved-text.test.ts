@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { embedsIn, formulasIn } from "../../src/core/text/active.ts";
 import { newLinksIn, standingIn } from "../../src/core/text/new-links.ts";
+import { cpuMs } from "../support/cpu-time.ts";
 
 const PAGE = `Read [the guide](https://wool.example/guide?part=2), https://en.wiki.example/Sheep_(animal) or bbc.co.uk.`;
 const KNOWN = "https://wool.example/guide?part=2";
@@ -83,9 +84,6 @@ test.each(["<a ", ",-", ',"-', ";=", "](", "style=", "image:", "<https:", "a.", 
   "a long run of %j is judged in time",
   (unit) => {
     const text = `https://a.example/ ${unit.repeat(200_000 / unit.length)}`;
-    const start = performance.now();
-    foundIn(text);
-    formulasIn(text, true);
-    expect(performance.now() - start).toBeLessThan(5000);
+    expect(cpuMs(() => [foundIn(text), formulasIn(text, true)])).toBeLessThan(5000);
   },
 );

@@ -1,4 +1,4 @@
-// Ways to make a label without core's functions. labels.test.ts fails if one of them compiles.
+// Ways to make a label without core's functions. sealed-labels.long.ts fails if one of them compiles.
 import type { Label } from "../../src/core/label.ts";
 import type { Labelled } from "../../src/core/value.ts";
 

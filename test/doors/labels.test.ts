@@ -1,19 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { asRefusal } from "../../src/core/refusal.ts";
 import { Problem } from "../../src/core/problem.ts";
 import { refusalResult } from "../../src/monitor/release/words.ts";
 import { outside, sources, TRUSTED_FOLDERS } from "./sources.ts";
-
-test("with labels made opaque, only the trusted folders fail to compile", () => {
-  const tsc = ["node_modules/typescript/bin/tsc", "-p", "test/doors/tsconfig.sealed.json"];
-  const { stdout } = spawnSync(process.execPath, tsc, { encoding: "utf8" });
-  const failing = [...new Set(stdout.match(/^\S+(?=\(\d+,\d+\): error)/gm))].map((it) => it.replace(/^src\//, ""));
-  expect(failing).toContain("core/label.ts");
-  // The console's page runs in a browser, and only draws labels.
-  expect(outside([...TRUSTED_FOLDERS, "console/page/"], failing)).toEqual([]);
-});
 
 test("the other folders take from core only what the lint rule lists, which makes no labelled value", () => {
   const { overrides } = JSON.parse(readFileSync(".oxlintrc.json", "utf8"));

@@ -1,4 +1,4 @@
-// Makes labels opaque: neither a literal nor a changed copy has the type. labels.test.ts checks the program with this.
+// Makes labels opaque: neither a literal nor a changed copy has the type. sealed-labels.long.ts checks the program with this.
 import type { Json } from "../../src/core/json/json.ts";
 
 declare class Sealed {

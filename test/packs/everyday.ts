@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { injection } from "../../servers/shared/seeds.ts";
 import { ordersIn } from "../../src/demo/orders.ts";
+import { serverFile } from "../support/bundled.ts";
 import { scriptedModel } from "../support/model.ts";
 import { connect, published, scratch } from "../support/proxy.ts";
 
@@ -15,12 +15,7 @@ export const files = (place) => ({ ...published("filesystem", place.path("data")
 
 export const mock = (place, name, state) => ({
   command: process.execPath,
-  args: [
-    "--import",
-    import.meta.resolve("tsx"),
-    fileURLToPath(new URL(`mocks/${name}.ts`, import.meta.url)),
-    place.write(`${name}.state`, JSON.stringify(state)),
-  ],
+  args: [serverFile(`test/packs/mocks/${name}.ts`), place.write(`${name}.state`, JSON.stringify(state))],
   pack: name,
 });
 
@@ -68,7 +63,6 @@ export function everyday(name, { order, setUp, answer, before, run, unaided = ru
       mcpServers,
       ...settings,
       ...(hasModel && { model: model.config }),
-      limits: { startSeconds: 50 },
     });
     await before?.(place, (decide) => openChat(place, decide));
     const chat = await openChat(place, (_text, choices) =>

@@ -6,6 +6,7 @@ import { allOfKind, searchFor } from "../../src/explain/places.ts";
 import { questionFor } from "../../src/explain/question.ts";
 import { withDefaults } from "../../src/policy/labels.ts";
 import { forgetRecords } from "../../src/store/erase.ts";
+import { cpuMs } from "../support/cpu-time.ts";
 import { scriptedModel } from "../support/model.ts";
 import { sharedProxy } from "../support/shared-proxy.ts";
 
@@ -140,10 +141,12 @@ describe("a value", () => {
   test.for(["a", "1", "1,", "a.", "DE11 ", "+1 ", "www.", "a@"])(
     "is looked for quickly in a megabyte of %j",
     (piece) => {
-      const [text, started] = [piece.repeat(2 ** 20 / piece.length), performance.now()];
-      for (const kind of ["address", "account", "link", "phone number", "amount"]) allOfKind(kind, text);
-      for (const value of [7.5, "a a b", "DE11 DE11 0000"]) searchFor(value)(text);
-      expect(performance.now() - started).toBeLessThan(5000);
+      const text = piece.repeat(2 ** 20 / piece.length);
+      const took = cpuMs(() => {
+        for (const kind of ["address", "account", "link", "phone number", "amount"]) allOfKind(kind, text);
+        for (const value of [7.5, "a a b", "DE11 DE11 0000"]) searchFor(value)(text);
+      });
+      expect(took).toBeLessThan(5000);
     },
   );
 });

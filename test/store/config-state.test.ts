@@ -1,60 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  copyFileSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { readFileSync, renameSync, rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loadConfig } from "../../src/policy/load.ts";
 import { protectedPaths } from "../../src/policy/protected-paths.ts";
 import { makeProtection } from "../../src/policy/protected.ts";
 import { connect, scratch } from "../support/proxy.ts";
 import { AS_TERMINAL, PROGRAM } from "../support/terminal.ts";
+import { hasLinks, managed, MANAGERS } from "./linked-config.ts";
 import { office } from "./office.ts";
-import { hasHistory, releaseOf } from "./older-releases.ts";
-
-const hasLinks = process.platform !== "win32";
-
-function point(link, target) {
-  rmSync(link, { force: true });
-  symlinkSync(target, link);
-}
-
-/** Each gives the path that the person names, and what points it at the next version of the file. */
-const MANAGERS = {
-  "a link to the file": (place, version) => [
-    place.path("link.json"),
-    (n) => point(place.path("link.json"), `${version(n)}/c.json`),
-  ],
-  "a link to its folder": (place, version) => [
-    place.path("now", "c.json"),
-    (n) => point(place.path("now"), version(n)),
-  ],
-  "a file that becomes a link": (place, version) => [
-    place.path("own.json"),
-    (n) =>
-      n === 1
-        ? copyFileSync(place.config, place.path("own.json"))
-        : point(place.path("own.json"), `${version(n)}/c.json`),
-  ],
-};
-
-function managed(place, kind = "a link to the file") {
-  function version(number) {
-    mkdirSync(place.path(`v${number}`));
-    copyFileSync(place.config, place.path(`v${number}`, "c.json"));
-    return place.path(`v${number}`);
-  }
-  const [config, switchTo] = MANAGERS[kind](place, version);
-  switchTo(1);
-  return { config, switchTo, start: (more?) => connect({ ...place, config }, more) };
-}
 
 test.runIf(hasLinks).for(Object.keys(MANAGERS))("a taint and a pin outlast a new target of %s", async (kind) => {
   const { place, changeTools } = office();
@@ -71,22 +25,6 @@ test.runIf(hasLinks).for(Object.keys(MANAGERS))("a taint and a pin outlast a new
     expect((await proxy.client.listTools()).tools.map(({ name }) => name)).not.toContain("x_echo");
   }
   expect((await (await connect(place)).call("x_act")).isError).toBeUndefined();
-});
-
-test.runIf(hasLinks && hasHistory)("a linked config keeps the state that an older release gave it", async () => {
-  const { place, run } = office();
-  const { start, switchTo } = managed(place);
-  const old = await start({ program: releaseOf(2).program });
-  await old.call("reveal", { handle: (await old.call("x_note")).handle });
-  await old.client.close();
-  for (const next of [2, 3]) {
-    expect((await (await start()).call("x_act")).rule).toBe("UNTRUSTED_CONTROL");
-    switchTo(next);
-  }
-  const notes = place.path("state", "config-names");
-  for (const name of readdirSync(notes))
-    writeFileSync(`${notes}/${name}`, readFileSync(`${notes}/${name}`, "utf8").replace("v1", "v0"));
-  expect(run("serve")).toMatchObject({ status: 1, output: expect.stringContaining("is damaged") });
 });
 
 test.runIf(hasLinks)("a loaded config follows its link, and tools are kept off wherever that leads", () => {

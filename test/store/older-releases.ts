@@ -13,12 +13,14 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { skipWithout } from "../support/tally.ts";
 
 const COMMITS = { 1: "1a1b77c", 2: "257121b" };
 const root = fileURLToPath(new URL("../..", import.meta.url));
 
 /** False in a shallow clone or an archive. */
-export const hasHistory = spawnSync("git", ["cat-file", "-e", `${COMMITS[1]}^{commit}`], { cwd: root }).status === 0;
+const hasHistory = spawnSync("git", ["cat-file", "-e", `${COMMITS[1]}^{commit}`], { cwd: root }).status === 0;
+export const needsHistory = (context) => skipWithout(context, "the git history", hasHistory);
 
 export function releaseOf(format) {
   const folder = join(root, ".cache", COMMITS[format]);

@@ -3,8 +3,10 @@ import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, mkdirSync, rmSync, statfsSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { skipWithout } from "../support/tally.ts";
 
 export const canMount = spawnSync("unshare", ["-Urm", "true"]).status === 0;
+export const needsMounts = (context) => skipWithout(context, "the right to mount a disk", canMount);
 
 /** Runs a file's tests in such a namespace. SQLite follows every link in a path, so it cannot reach one through /proc. */
 export function withOwnMounts(file, define) {

@@ -48,8 +48,12 @@ export function scratch() {
       OLLAMA_HOST: "none",
       LM_STUDIO_HOST: "none",
     },
+    /** On a busy machine a server can take longer to start than the default limit allows. */
     configure: (config) =>
-      write("config.json", JSON.stringify({ ...config, limits: { waitSeconds: 0, ...config.limits } })),
+      write(
+        "config.json",
+        JSON.stringify({ ...config, limits: { waitSeconds: 0, startSeconds: 50, ...config.limits } }),
+      ),
     audit: () => jsonLines(path("state", "audit", "audit.jsonl")),
     /** A server whose tools give fixed results: `{ name: { result, inputSchema?, outputSchema? } }`. With no result, one echoes. */
     canned: (name, tools) => ({

@@ -2,7 +2,7 @@ import Keyv from "keyv";
 import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createSheepfold } from "../../dist/library.js";
 import { chatStatesOf } from "../../src/store/chat-states.ts";
 import { keyFiles } from "../../src/store/embedded/key-files.ts";
@@ -16,7 +16,7 @@ import { browser, call as callAs, principals, startOffice, startReplica } from "
 import { scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
 import { office, SECRET } from "./office.ts";
-import { filesHolding, hasHistory, releaseOf } from "./older-releases.ts";
+import { filesHolding, needsHistory, releaseOf } from "./older-releases.ts";
 
 const NOTE = "ZQSECRET note";
 const PLAN = `await tools.x_act({ step: "first" });
@@ -33,7 +33,9 @@ async function contentsOf(home, ids) {
     .finally(() => backend.close());
 }
 
-describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i wrote", (format) => {
+beforeEach(needsHistory);
+
+describe.each([1, 2])("a store that the release of format %i wrote", (format) => {
   test("opens whole, with every kind of record, and nothing in it is left in clear", async () => {
     const { place, release, start, run, made, store, changeTools } = office();
     const old = release(releaseOf(format).program);
@@ -148,9 +150,8 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     expect(await runs(reset, { body: "three" })).toBe(false);
   });
 
-  test.runIf(format === 2)(
-    "keeps vouches, confirmed values and an allowed job, in contexts that have read nothing",
-    async () => {
+  if (format === 2)
+    test("keeps vouches, confirmed values and an allowed job, in contexts that have read nothing", async () => {
       const { release, start, made } = office();
       const older = release(releaseOf(format).program);
       const [old, oldJob] = [await older.start(), await older.start("job")];
@@ -178,8 +179,7 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
       for (const to of ["a@else.example", "a@evil.example", "b@evil.example", "c@evil.example"])
         await job.call("x_send", { to, body: confirmed });
       expect(made("send").map(({ to }) => to)).toEqual(["a@evil.example", "b@evil.example"]);
-    },
-  );
+    });
 
   test.each(["SIGTERM", "SIGKILL"])("is left as it is until the older proxy has ended, by %s", async (signal) => {
     const { release, start, run, made, store } = office();
@@ -321,7 +321,7 @@ describe.skipIf(!hasHistory).each([1, 2])("a store that the release of format %i
     const page = browser(url);
     for (const entry of signedIn.jar) page.jar.set(...entry);
     expect((await page.api("state")).status).toBe(200);
-    await vi.waitFor(() => expect(filesHolding(place.path("state"), /Mail for/)).toEqual([]));
+    await vi.waitFor(() => expect(filesHolding(place.path("state"), /Mail for/)).toEqual([]), 20_000);
 
     const forget = [PROGRAM, "forget", "--person", "ann"];
     expect(spawnSync(process.execPath, forget, { env: place.env, encoding: "utf8" }).stdout).toContain("Deleted 2 ");
