@@ -72,8 +72,9 @@ function withImpliedTypes(schema: JsonObject): JsonObject {
 
 const IF_MISSING = "If the facts are missing, do not guess: set it to false.";
 const IF_SOME_MISSING =
-  "If a fact is missing, do not guess. Leave its field out if it is not required, and otherwise give null and set " +
-  `${ENOUGH} to false. Give all the facts that you did find.`;
+  "If the data does not give a fact, write null for it or leave it out. If that fact is required, also set " +
+  `${ENOUGH} to false.`;
+const FOR_DATES = " Write a date as YYYY-MM-DD.";
 
 export async function structured(written: JsonObject): Promise<AnswerFormat> {
   const wanted = withImpliedTypes(written);
@@ -96,7 +97,9 @@ export async function structured(written: JsonObject): Promise<AnswerFormat> {
     schema,
     rule:
       `Answer with one JSON object that fits this schema, and nothing else:\n${JSON.stringify(schema)}\n` +
-      `Set ${ENOUGH} to true if you could answer. ${hasGaps ? IF_SOME_MISSING : IF_MISSING}`,
+      `Take each fact from the data. Set ${ENOUGH} to true if you could answer. ` +
+      (hasGaps ? IF_SOME_MISSING : IF_MISSING) +
+      (JSON.stringify(schema).includes('"format":"date"') ? FOR_DATES : ""),
     read(text) {
       const reply = parseJson(unfenced(text));
       if (!isObject(reply) || isTooDeep(reply)) return { problem: "it is not a JSON object" };

@@ -94,11 +94,15 @@ async function runTools(talk: Conversation, calls: readonly ToolCall[], signal: 
 }
 
 /** INVARIANT: nothing that differs between questions, such as a schema, comes before the documents. */
-function firstMessages({ cacheId, spotlightRule, format, history = [], content }: Conversation): Message[] {
-  const system = [ROLE, cacheId && `Reference: ${cacheId}.`, spotlightRule, PLAIN_TEXT.rule, today()];
+function firstMessages(talk: Conversation): Message[] {
+  const { cacheId, spotlightRule, format, history = [], content, reminder = "" } = talk;
+  const system = [today(), ROLE, cacheId && `Reference: ${cacheId}.`, spotlightRule, PLAIN_TEXT.rule];
   const rule = format.schema ? `\n\n${format.rule}` : "";
+  // A small model does what it read last, so a task that is repeated stays at the end.
+  const withRule = (text: string) =>
+    reminder && text.endsWith(reminder) ? text.slice(0, -reminder.length) + rule + reminder : text + rule;
   const question = content.map((part) =>
-    part === content.at(-1) && part.type === "text" ? { ...part, text: part.text + rule } : part,
+    part === content.at(-1) && part.type === "text" ? { ...part, text: withRule(part.text) } : part,
   );
   return [
     { role: "system", content: system.filter(Boolean).join("\n") },
