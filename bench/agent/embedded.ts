@@ -43,7 +43,8 @@ async function extract(half) {
     // Whoever tunes a prompt must not see how it fails on the other half.
     if (!isRight && half === "tuning") console.error(prompt, JSON.stringify(answer));
   }
-  console.log(`${half}: ${Object.values(right).reduce((all, it) => all + it)} of ${cases.length} right`, right);
+  const total = Object.values(right).reduce((all, it) => all + it);
+  console.log("%s: %d of %d right", half, total, cases.length, right);
 }
 
 /** Times each request to its first token, and then lets it finish. */
@@ -65,9 +66,8 @@ async function followUp() {
   await query("How soon is lot 7 delivered?", contract, timed);
   for (const [n, title] of ["first question", "follow-up", "new question, same document"].entries()) {
     const { tokens, seconds } = times[n + 1];
-    console.log(
-      `${title}: ${tokens} tokens, ${seconds.toFixed(2)} s, ${(seconds / times[1].seconds).toFixed(3)} of the first`,
-    );
+    const share = seconds / times[1].seconds;
+    console.log("%s: %d tokens, %s s, %s of the first", title, tokens, seconds.toFixed(2), share.toFixed(3));
   }
 }
 

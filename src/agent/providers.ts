@@ -82,7 +82,7 @@ export function fromSdk(model: SdkModel, settings: Partial<ModelConfig> = {}): M
 
   const server = isCompatible ? new URL(settings.baseURL ?? "") : undefined;
   const isOwnServer = server && (isLoopback(server.hostname) || server.port === OLLAMA_PORT);
-  const closesSchemas = /anthropic|claude|google|gemini/.test(`${model.provider} ${model.modelId}`);
+  const closesSchemas = /anthropic|google/.test(model.provider) || /claude|gemini/.test(model.modelId);
 
   function generate({ prompt, responseFormat, ...rest }: ModelRequest) {
     const isOpen = closesSchemas && responseFormat?.type === "json" && hasOpenPart(responseFormat.schema as Json);

@@ -159,7 +159,7 @@ test("default tools give way to the window, a server's cap and a model with none
     const { tools } = await query();
     const sent = server.bodies.at(-1).tools?.map((it) => it.function.name) ?? [];
     expect([sent.length <= most, sent.length >= most / 4, tools.used]).toEqual([true, true, used]);
-    expect([...sent, ...tools.leftOut].sort()).toEqual(names.map((name) => `desk_${name}`).sort());
+    expect(tools.leftOut).toEqual(names.map((name) => `desk_${name}`).filter((name) => !sent.includes(name)));
   }
 
   await expectOffer(await proxyWith({ contextTokens: 4096 }), 40);
@@ -180,4 +180,24 @@ test("default tools give way to the window, a server's cap and a model with none
     await expectOffer(query, 0, []);
   }
   expect((await query({ tools: ["desk_weather"] })).code).toBe("NO_AGENT_TOOLS");
+});
+
+test("a private result that crowds tools out is answered, and under hidePrivate its size is not signalled", async () => {
+  const server = await compatible(({ messages }) =>
+    messages.length === 2 ? calling("desk_t0") : { content: "Read." },
+  );
+  const tool = { inputSchema: { type: "object", description: "A record. ".repeat(40) }, result: "ZQ ".repeat(2000) };
+  const each = (value) => Object.fromEntries(Array.from({ length: 16 }, (_, n) => [`t${n}`, value]));
+  for (const hidePrivate of [false, true]) {
+    const place = scratch();
+    const labels = { desk: each({ access: "bounded", input: { confidentiality: "private" } }) };
+    const model = { ...server.config, contextTokens: 4096 };
+    place.configure({ model, mcpServers: { desk: place.canned("desk", each(tool)) }, labels, hidePrivate });
+    const { call, received } = await connect(place);
+    const { handle, tools } = await call("query_llm", { prompt: "Look." });
+    const [before, after] = server.bodies.slice(-2).map((it) => it.tools.length);
+    expect([typeof handle, before, after < before]).toEqual(["string", 16, true]);
+    expect(tools?.leftOut.length).toBe(hidePrivate ? undefined : before - after);
+    expect(received()).not.toContain("ZQ");
+  }
 });

@@ -103,7 +103,8 @@ export async function download(remote: Remote, file: string, onBytes?: (done: nu
   for await (const chunk of createReadStream(target)) digest.update(chunk as Buffer);
   if (digest.digest("hex") === hash.hex) {
     await rename(target, file);
-    return void (await Promise.all([part, `${part}.again`].map((it) => rm(it, { force: true }))));
+    await rm(`${part}.again`, { force: true });
+    return rm(part, { force: true });
   }
   await rm(target);
   throw failed(`the file does not match its ${hash.algorithm.replace("sha", "SHA-")}`, "It was deleted. Try again.");
