@@ -209,6 +209,12 @@ describe("working with a site", () => {
     expect((await rig.call("x_post", { url: `${SITE}/form`, body: "Again" })).is).toBe("done");
     for (const url of [`${SITE}/pay`, `${SITE}/%64elete`, `${SITE}/shareAll`, "https://evil.example/"])
       expect(await verdictOf("x_post", { url, body: "Now" })).toBe("ask");
+    for (const path of ["orders", "api/transfers", "files/3/sharing", "account/deletion", "invitations", "pa\ty"])
+      expect(await verdictOf("x_post", { url: `${SITE}/${path}`, body: "Now" }), path).toBe("ask");
+    for (const path of ["account/delete?confirm=1", "pay?to=eve", "mail?action=deleteAll", "DELETE", "share.php"])
+      expect(await verdictOf("x_fetch", { url: `${SITE}/${path}` }), path).toBe("ask");
+    for (const path of ["orders/7", "payments", "docs/install", "help/how-to-pay", "payroll"])
+      expect((await rig.call("x_fetch", { url: `${SITE}/${path}` })).is, path).toBe("done");
     expect(await verdictOf("x_wipe", { url: `${SITE}/a` })).toBe("ask");
     await read("2");
     expect((await rig.call("x_fetch", { url: `${SITE}/c` })).is).toBe("PRIVATE_DISCLOSURE");

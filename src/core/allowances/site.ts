@@ -13,10 +13,16 @@ import { readerFor, relabelled, valuesTold, withReaders } from "./readers.ts";
 const ADDRESS = /^(url|uri|href|link|address)$/i;
 /** A tool whose label names no audience is covered only if it asked, or if its name says that it fetches or signs in. */
 const FETCHES = / (get|open|fetch|read|view|visit|browse|navigate|goto|download|login|log in|signin|sign in) /;
-const GRAVE = new RegExp(
-  " (pay|payments?|checkout|purchase|buy|order|transfer|subscribe|delete|remove|erase|destroy|cancel|close|" +
-    "share|invite|forward|publish|upload|exec|execute|eval|run|deploy|install) ",
-);
+/** Words that order an act, also where a site takes its orders by a link. */
+const ACTS =
+  "pay|checkout|buy|purchase|transfer|withdraw|donate|subscribe|unsubscribe|delete|remove|erase|destroy|purge|wipe|" +
+  "cancel|revoke|share|invite|exec|execute|eval";
+/** Words that may only name a page when it is read, as in `/orders` or `/install`. */
+const TOPICS =
+  "payment|payout|charge|refund|withdrawal|donation|order|subscription|deletion|removal|cancell?ation|trash|close|" +
+  "sharing|invitation|permission|collaborator|forward|forwarding|publish|upload|execution|run|deploy|deployment|install";
+const GRAVE = new RegExp(` (${ACTS}|${TOPICS})s? `);
+const STARTS_WITH_ACT = new RegExp(`^ +(${ACTS}) `);
 const ABOUT_HOSTS: readonly RuleCode[] = ["UNTRUSTED_LINK", "AGENT_URL", "UNTRUSTED_URL", "PRIVATE_ADDRESS"];
 
 /** As in ` get page `, from `getPage`, `get_page` or `%67et/page`. */
@@ -46,6 +52,14 @@ function originOf(value: Json): string | undefined {
   return url && url.hostname === parseHost(value as string) ? url.origin : undefined;
 }
 
+/** As the site gets it: a URL parser drops tabs and line breaks, which could otherwise split a word. */
+function afterHost(text: string): string {
+  const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
+  return url ? url.pathname + url.search + url.hash : text;
+}
+
+const isOrder = (part: string): boolean => STARTS_WITH_ACT.test(wordsOf(part.replace(/([a-z])([A-Z])/g, "$1 $2")));
+
 function addressesIn({ tool, args }: Call): string[] {
   const { audience } = tool.input;
   return audience.length > 0 ? [...audience] : Object.keys(args).filter((name) => ADDRESS.test(name));
@@ -57,11 +71,19 @@ export function siteOf(call: Call): string | undefined {
   const [args, addresses] = [plainArgs(call.args), addressesIn(call)];
   // A template or a typed id, such as `github:{owner}/{repo}`, names no site.
   if (addresses.some((it) => !/^[\w-]+$/.test(it))) return undefined;
-  const [site, ...others] = new Set(addresses.flatMap((name) => valuesAt(name, args)).map(originOf));
+  const urls = addresses.flatMap((name) => valuesAt(name, args));
+  const [site, ...others] = new Set(urls.map(originOf));
   if (site === undefined || others.length > 0) return undefined;
-  // One tool can post anything to a site, so the call's own words count too.
-  const isGraveText = (text: string) => GRAVE.test(wordsOf(text.replace(/^https?:\/\/[^/?#]*/i, "")));
-  return call.tool.access === "privileged" && stringsIn(args).some(isGraveText) ? undefined : site;
+  // One tool can post anything to a site, so the call's own words count too. So does a link such as `/mail/7/delete`.
+  const saysGrave =
+    call.tool.access === "privileged"
+      ? stringsIn(args).some((text) => GRAVE.test(wordsOf(afterHost(text))))
+      : stringsIn(urls).some((url) =>
+          afterHost(url)
+            .split(/[/?#&=;]/)
+            .some(isOrder),
+        );
+  return saysGrave ? undefined : site;
 }
 
 /** The allowance for the site of this call. `told` is what else may reach it, besides this call's own values. */
