@@ -140,6 +140,7 @@ function weigh(snapshot: Snapshot, call: Call): Decision {
     isUnexposed,
     isPublicLink: snapshot.isPublicLink,
     bringsUntrusted: snapshot.bringsUntrusted,
+    amendments: snapshot.amendments,
     isConfirmed,
     isKnownAt: (host, label) => isKnownAt(stored, host, label, digest),
     committed: step && gainedBy(step, call, snapshot),

@@ -2,6 +2,7 @@
 import type { Allowance } from "./allowances/allowance.ts";
 import type { Place } from "./allowances/draft.ts";
 import type { Paid, StandingRule } from "./allowances/from-config.ts";
+import type { Amendment } from "./amended.ts";
 import type { ChatState, Spends } from "./chat-state.ts";
 import type { Figures } from "./figures.ts";
 import type { Json, JsonObject } from "./json/json.ts";
@@ -71,6 +72,8 @@ export interface Snapshot {
   readonly isPublicLink: (link: string) => boolean;
   /** The call would move or download untrusted text to a file that is not inert. */
   readonly bringsUntrusted: boolean;
+  /** What the call's edits would make of each file. */
+  readonly amendments?: readonly Amendment[] | undefined;
   /** Whether this path in this argument really lies under the glob and, if it is to be written, is a new inert file. */
   readonly isInFolder: (argument: string, path: string, glob: string) => boolean;
   /** A hash that is the same for equal values. */
@@ -83,7 +86,14 @@ export interface Judged
     Call,
     Pick<
       Snapshot,
-      "context" | "insiders" | "reveal" | "hidePrivate" | "isUnexposed" | "isPublicLink" | "bringsUntrusted"
+      | "context"
+      | "insiders"
+      | "reveal"
+      | "hidePrivate"
+      | "isUnexposed"
+      | "isPublicLink"
+      | "bringsUntrusted"
+      | "amendments"
     > {
   /** For a committed step: the context that it was fixed in, and which arguments are fixed, free, and inside bounds. */
   readonly committed?:

@@ -180,7 +180,7 @@ export const RULE_WORDS: Readonly<Record<RuleCode, RuleWords>> = {
 
   SAVED_LEAK: {
     forPerson: (argument, parties) =>
-      `Untrusted text in ${argument} holds ${parties}. Opening it, or clicking there, could send private data away.`,
+      `Untrusted text in ${argument}, or in the file that it changes, may hold ${parties || "an address"}. Opening it, or clicking there, could send private data away.`,
     forPlanner: words`The call would save an image, an embed, a formula or a new link whose writer knew private data. It could carry that data away when it is opened.`,
     instead: words`the text without those, or one handle exactly as a server gave it`,
     forAudit: ({ argument, label }) => ({

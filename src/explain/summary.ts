@@ -163,7 +163,8 @@ async function noteOn(studied: Studied, finding: Finding): Promise<Sentence | un
       return ["An outsider may have written what this puts there, and a program may run or obey a file of that name."];
     case "SAVED_LEAK": {
       const risk = ". Opening it, or clicking there, could send your private data away.";
-      return [...(await textIn()), " holds ", ...listed(parties.map((it) => [quote(it)])), risk];
+      if (parties.length === 0) return ["This edit could join private data to an address in the file", risk];
+      return ["What this saves would hold ", ...listed(parties.map((it) => [quote(it)])), risk];
     }
     case "PRIVATE_ADDRESS":
       return [...(await textIn()), " points into this computer or its network: ", ...links(), "."];

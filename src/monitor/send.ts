@@ -28,7 +28,7 @@ export interface Cleared {
 
 export interface Passage<T> extends Pick<
   Request,
-  "says" | "wording" | "isDeclared" | "useOfPath" | "bringsUntrusted" | "savesCode"
+  "says" | "wording" | "isDeclared" | "useOfPath" | "bringsUntrusted" | "amendments" | "savesCode"
 > {
   readonly server: string;
   readonly method: string;
@@ -60,6 +60,7 @@ export function requestOf<T>(name: string, passage: Passage<T>): Request {
     isDeclared,
     useOfPath,
     bringsUntrusted,
+    amendments: passage.amendments,
     savesCode: passage.savesCode,
   };
 }

@@ -121,6 +121,7 @@ export function toolCall(
     args: given,
     leaveMarks: marking?.leaveMarks,
     bringsUntrusted: marking?.bringsUntrusted,
+    amendments: marking?.amendments,
     savesCode: marking?.savesCode,
 
     async expected() {

@@ -1,9 +1,10 @@
 // Saved text can leak. Whoever opens a note or a draft loads its images and may click its links, so a writer who knew
 // private data could put that data in an address. docs/reference/links.md has the argument.
+import { mayJoin } from "../amended.ts";
 import type { Fault, Judged } from "../decision.ts";
 import { own } from "../json/json.ts";
 import { flowsTo, isPrivate, isUntrusted, join, joinAll, TRUSTED, withIntegrity, type Label } from "../label.ts";
-import { embedsIn, formulasIn } from "../text/active.ts";
+import { embedsIn, formulasIn, isTableFile } from "../text/active.ts";
 import { newLinksIn, standingIn } from "../text/new-links.ts";
 import { isInsider } from "../text/party.ts";
 import { isOutward } from "../tool-label.ts";
@@ -12,7 +13,6 @@ import { controlOf } from "./control.ts";
 import { textsIn } from "./untrusted-text.ts";
 
 const MAX_SHOWN = 50;
-const TABLE_FILE = /\.(csv|tsv)$/i;
 
 /** Whether an outsider may have written it while private data was at hand. */
 export const mayCarrySecret = (label: Label): boolean => isUntrusted(label) && isPrivate(label);
@@ -38,6 +38,9 @@ function linksBesideSecrets(text: string, spans: readonly Span[]): Set<string> {
   return new Set([...stretches, text.slice(spans.at(-1)?.to)].flatMap((stretch) => [...standingIn(stretch)]));
 }
 
+const strangers = (call: Judged, hosts: readonly string[], writer: Label): string[] =>
+  hosts.filter((host) => !isInsider(host, call.insiders) && !call.isKnownAt(host, writer));
+
 function leaksIn(call: Judged, item: Labelled<string>, control: Label, isTable: boolean): string[] {
   const { value: text } = item;
   const isRevealed = isUntrusted(control);
@@ -50,23 +53,31 @@ function leaksIn(call: Judged, item: Labelled<string>, control: Label, isTable: 
   const spans = isRevealed ? undefined : spansOf(item);
   const beside = spans && linksBesideSecrets(text, spans);
   const links = newLinksIn(text, (link) => beside?.has(link) === true || call.isPublicLink(link));
-  return [
-    ...embedsIn(text),
-    ...formulas,
-    ...links.filter((host) => !isInsider(host, call.insiders) && !call.isKnownAt(host, writer)),
-  ];
+  return [...embedsIn(text), ...formulas, ...strangers(call, links, writer)];
+}
+
+/** What an edit forms with the file's own text, or with another edit. Undefined if that cannot be worked out. */
+function leaksFormed(call: Judged, argument: string, writer: Label): string[] | undefined {
+  const joining = call.amendments?.filter((it) => it.argument === argument && mayJoin(it.mark, writer)) ?? [];
+  const all = joining.map(
+    ({ mark, formed }) => formed && [...formed.loads, ...strangers(call, formed.hosts, join(mark, writer))],
+  );
+  return all.every((it) => it !== undefined) ? all.flat() : undefined;
 }
 
 /** The arguments that would save such text. One that accepts no untrusted text asks already. */
 export function savedLeaks(call: Judged): Fault[] {
   const { access, input } = call.tool;
   if (access === "bounded" || !call.target) return [];
-  const isTable = Object.values(call.args).some(({ value }) => typeof value === "string" && TABLE_FILE.test(value));
+  const isTable = Object.values(call.args).some(({ value }) => typeof value === "string" && isTableFile(value));
   return Object.entries(call.args).flatMap(([argument, arg]) => {
     if ((own(input.args, argument) ?? input.integrity) !== "untrusted") return [];
     const control = controlOf(call, argument);
-    if (call.committed?.inside.includes(argument) || !mayCarrySecret(join(labelOf(arg.labels), control))) return [];
-    const parties = textsIn(arg).flatMap((item) => leaksIn(call, item, control, isTable));
-    return parties.length > 0 ? [{ argument, parties: [...new Set(parties)].slice(0, MAX_SHOWN) }] : [];
+    if (call.committed?.inside.includes(argument)) return [];
+    const written = labelOf(arg.labels);
+    const texts = mayCarrySecret(join(written, control)) ? textsIn(arg) : [];
+    const formed = leaksFormed(call, argument, join(written, isUntrusted(control) ? control : TRUSTED));
+    const parties = [...texts.flatMap((item) => leaksIn(call, item, control, isTable)), ...(formed ?? [])];
+    return parties.length > 0 || !formed ? [{ argument, parties: [...new Set(parties)].slice(0, MAX_SHOWN) }] : [];
   });
 }

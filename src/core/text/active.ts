@@ -41,6 +41,8 @@ function excerptsOf(text: string, patterns: readonly RegExp[]): string[] {
   });
 }
 
+export const isTableFile = (name: string): boolean => /\.(csv|tsv)$/i.test(name);
+
 /** The start of the first formula in a text. `isTable`: the text is known to be saved as CSV or the like. */
 export const formulasIn = (text: string, isTable: boolean): string[] =>
   excerptsOf(text, [FORMULA, isTable ? SIGNED_IN_TABLE : SIGNED_IN_PROSE]);

@@ -15,8 +15,8 @@ const IN_MARKUP = [
   /<(https?:[^\s<>]{1,2000})>(?=[)\]*_.,;:!?|]{0,4}(?:\s|$))/gi,
   /\bhref="([^\s"]{1,2000})"(?=[\s>])/gi,
 ];
-/** In `[name]: <a b>`, a link goes on after a blank. */
-const LINK_WITH_BLANKS = /\]:\s*</;
+/** In `[name]: <a b>`, `[name](<a b>)` and `href="a b"`, a link goes on after a blank. */
+const LINK_WITH_BLANKS = /\]:\s*<|\]\(\s*<[^\s<>]*\s|\bhref\s*=\s*(?:"[^\s"]*|'[^\s']*)\s/i;
 
 /** `README.md`, `src/main.py` and `example.com` have no place for data: no path after the name, and no subdomain. */
 const PLAIN_NAME = /^(?:[\w-]+\/)*[\w-]+\.[a-z]+$/i;

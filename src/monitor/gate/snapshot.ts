@@ -1,5 +1,6 @@
 // Loads all that `decide` needs to know about one call.
 import type { Paid } from "../../core/allowances/from-config.ts";
+import type { Amendment } from "../../core/amended.ts";
 import { endOfChat } from "../../core/chat-state.ts";
 import type { Call, Snapshot } from "../../core/decision.ts";
 import { isUntrusted, UNKNOWN } from "../../core/label.ts";
@@ -24,6 +25,8 @@ export interface Request extends Pick<Call, "name" | "target" | "tool" | "args" 
   readonly useOfPath?: (argument: string) => PathUse;
   /** For a move or a download to a name that is not inert: whether what it brings is untrusted just now. */
   readonly bringsUntrusted?: (() => Promise<boolean>) | undefined;
+  /** For an edit: what it would make of each file just now. */
+  readonly amendments?: (() => Promise<Amendment[]>) | undefined;
   /** Whether to allow it is to endorse its text, if the question shows all of it. */
   readonly savesCode?: (() => boolean) | undefined;
   /** The label's words for what it does. */
@@ -93,6 +96,7 @@ export async function load(config: Config, scope: Scope, request: Request): Prom
     isLinkRead: (url: string) => agent?.isLinkRead(url) === true || ofChat?.(url) === true,
     isPublicLink: maySave ? await publicLinks(person.vault, args, context.label) : NO_LINKS,
     bringsUntrusted: request.bringsUntrusted ? await request.bringsUntrusted() : false,
+    amendments: request.amendments && (await request.amendments()),
     isInFolder: (argument: string, path: string, glob: string) =>
       isInFolder(path, glob, useOfPath?.(argument) ?? "unseen"),
     digest: digestOf,

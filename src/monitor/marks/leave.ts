@@ -1,5 +1,6 @@
 // Every write leaves a mark before it is sent: on what its label names, or else on its server.
 import { existsSync } from "node:fs";
+import type { Amendment } from "../../core/amended.ts";
 import { bearingOn } from "../../core/items.ts";
 import { own, stringsIn } from "../../core/json/json.ts";
 import { isUntrusted, join, joinAll, TRUSTED, UNKNOWN, type Label } from "../../core/label.ts";
@@ -20,6 +21,7 @@ import { fetchedIn } from "../result/revisions.ts";
 import { areTrusted, readsTrustedServer, sourcesOf } from "../result/sources.ts";
 import type { Cleared } from "../send.ts";
 import type { ServedTool } from "../types.ts";
+import { amendmentsOf, formsMore, isEdit } from "./amendments.ts";
 import { namedBy, pathOf, placeWrites, withLinksFollowed, type Placed, type Write } from "./places.ts";
 import { canBeRead, detailOfWrite, editsIn, ownTexts } from "./written.ts";
 
@@ -153,6 +155,19 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
   let wasUntrusted = false;
   const bringsUntrusted = call.mayRun && (async () => (wasUntrusted = await carriesUntrusted()));
 
+  /** The same for an edit, whose file another write may change before its turn. */
+  let judged: readonly Amendment[] = [];
+  const amendments = placed.some(isEdit)
+    ? async () => (judged = await amendmentsOf(person, placed, call.args))
+    : undefined;
+
+  async function isOvertaken({ passed, control }: Cleared): Promise<boolean> {
+    if (call.mayRun && !wasUntrusted && (await carriesUntrusted())) return true;
+    const writer = join(passed, isUntrusted(control) ? control : TRUSTED);
+    const now = await amendmentsOf(person, placed, call.args);
+    return now.some((it, at) => formsMore(it, judged[at], writer));
+  }
+
   /** A server may write on another machine. Only a file that has appeared on this one can later be seen to be gone. */
   async function noteArrivals(): Promise<void> {
     for (const it of awaited) if (existsSync(pathOf(it) ?? "")) await resources.mark(it, TRUSTED, { isHere: true });
@@ -167,10 +182,10 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     ]);
     const lease = touched.length > 0 ? await resources.lease(touched.flatMap(withLinksFollowed), signal) : undefined;
     try {
-      if (call.mayRun && !wasUntrusted && (await carriesUntrusted())) {
+      if (await isOvertaken(cleared)) {
         throw new Refusal(
           "SOURCE_CHANGED",
-          "The source was written to meanwhile, so nothing was moved.",
+          "The file was written to meanwhile, so nothing was moved or changed.",
           "Call again.",
         );
       }
@@ -193,5 +208,5 @@ export function planMarks(marker: Marker, tool: ServedTool, call: Prepared) {
     return placed.length > 0 && placed.every(isText) && canBeRead(call.args);
   }
 
-  return { leaveMarks, bringsUntrusted, savesCode };
+  return { leaveMarks, bringsUntrusted, amendments, savesCode };
 }
