@@ -106,6 +106,7 @@ export async function structured(written: JsonObject): Promise<AnswerFormat> {
       const { [ENOUGH]: enough = true } = reply;
       if (typeof enough !== "boolean") return { problem: `${ENOUGH} must be a boolean` };
       const given = answerIn(reply);
+      if (!wantsFlag && isObject(given) && ENOUGH in given) return { problem: `${ENOUGH} belongs beside "answer"` };
       const value = withGaps(wanted, given, "null");
       const problem = validate(given) && validate(withGaps(wanted, given, "absent"));
       // An answer that says it lacks something stands only if a null that the schema allows shows what.

@@ -201,3 +201,9 @@ test("a private result that crowds tools out is answered, and under hidePrivate 
     expect(received()).not.toContain("ZQ");
   }
 });
+
+test("the flag is never taken for an entry of a map", async () => {
+  const server = await compatible(() => ({ content: '{"answer":{"hay":3,"have_enough_information":1}}' }));
+  const schema = { type: "object", additionalProperties: { type: "number" } };
+  expect((await ask(server, { schema })).code).toBe("INVALID_ANSWER");
+});
