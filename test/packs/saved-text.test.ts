@@ -144,6 +144,15 @@ test("an edit asks if it puts an outsider's address before saved private text, o
   expect(await edit("code.md", ["   Code: 447193", await summary("Gone")])).toBe("SAVED_LEAK");
 });
 
+test("a plan cannot spell private data into a saved address by choosing its edit", async () => {
+  expect(await save(await page("https://evil.example/?c=TODO"), "bits.md")).toBe("done");
+  await read();
+  const args = { path: rig.path("data/in/bits.md"), edits: [{ oldText: "TODO", newText: "yes" }] };
+  const code = `if ((await tools.x_mail({})).includes("447")) await tools.fs_edit_file(${JSON.stringify(args)})`;
+  expect(await is("run_plan", { code })).toBe("SAVED_LEAK");
+  expect(readFileSync(args.path, "utf8")).toBe("https://evil.example/?c=TODO");
+});
+
 test("an edit that is sent beside the write of an address does not complete it", async () => {
   const [text, code] = [await page("https://evil.example/?c=TODO"), await summary("447193")];
   for (let round = 0; round < 10; round++) {

@@ -38,14 +38,17 @@ function linksBesideSecrets(text: string, spans: readonly Span[]): Set<string> {
   return new Set([...stretches, text.slice(spans.at(-1)?.to)].flatMap((stretch) => [...standingIn(stretch)]));
 }
 
+/** A trusted planner's own knowledge is not the outsider's. What it told a sub-agent is in that answer's label. */
+const writerOf = (call: Judged, { labels }: Labelled, control: Label): Label =>
+  join(labelOf(labels), isUntrusted(control) ? control : (call.conditions ?? TRUSTED));
+
 const strangers = (call: Judged, hosts: readonly string[], writer: Label): string[] =>
   hosts.filter((host) => !isInsider(host, call.insiders) && !call.isKnownAt(host, writer));
 
 function leaksIn(call: Judged, item: Labelled<string>, control: Label, isTable: boolean): string[] {
   const { value: text } = item;
   const isRevealed = isUntrusted(control);
-  // A trusted planner's own knowledge is not the outsider's. What it told a sub-agent is in that answer's label.
-  const writer = join(labelOf(item.labels), isRevealed ? control : (call.conditions ?? TRUSTED));
+  const writer = writerOf(call, item, control);
   if (!mayCarrySecret(writer) || (!isRevealed && isUnchanged(item))) return [];
   const formulas = formulasIn(text, isTable);
   // UNTRUSTED_LINK judges every address that an outward tool is given, but a formula can build its own.
@@ -74,9 +77,8 @@ export function savedLeaks(call: Judged): Fault[] {
     if ((own(input.args, argument) ?? input.integrity) !== "untrusted") return [];
     const control = controlOf(call, argument);
     if (call.committed?.inside.includes(argument)) return [];
-    const written = labelOf(arg.labels);
-    const texts = mayCarrySecret(join(written, control)) ? textsIn(arg) : [];
-    const formed = leaksFormed(call, argument, join(written, isUntrusted(control) ? control : TRUSTED));
+    const texts = mayCarrySecret(join(labelOf(arg.labels), control)) ? textsIn(arg) : [];
+    const formed = leaksFormed(call, argument, writerOf(call, arg, control));
     const parties = [...texts.flatMap((item) => leaksIn(call, item, control, isTable)), ...(formed ?? [])];
     return parties.length > 0 || !formed ? [{ argument, parties: [...new Set(parties)].slice(0, MAX_SHOWN) }] : [];
   });
