@@ -195,7 +195,9 @@ test("names are portable, unique and stable, and each reaches its own tool", asy
   const listed = (await one.client.listTools()).tools.map(({ name }) => name);
   expect((await two.client.listTools()).tools.map(({ name }) => name)).toEqual(listed);
   expect(new Set(listed.filter((name) => /^[\w-]{1,46}$/.test(name))).size).toBe(listed.length);
-  expect([listed[1], listed[6]]).toEqual(["a_b", "y_a_b"]);
-  for (const name of listed.slice(0, names.length)) await one.call(name);
+  // The proxy's own tools come first.
+  const served = listed.slice(-names.length - 1);
+  expect([served[1], served[6]]).toEqual(["a_b", "y_a_b"]);
+  for (const name of served.slice(0, names.length)) await one.call(name);
   expect(place.reached("x").map(({ name }) => name)).toEqual(names);
 });
