@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { scriptedModel } from "../support/model.ts";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { deskAt, deskPlace } from "../model/rig.ts";
 import { KEY, startProvider } from "./wire.ts";
 
@@ -55,7 +56,7 @@ test.each([{ structuredContent: { page: 1 } }, {}])(
     place.configure({ model: model.config, mcpServers, labels: { x: { scan } } });
     const code =
       "const { attachments } = await tools.x_scan({}); await tools.query_llm({ prompt: `Read ${attachments}` });";
-    expect((await (await connect(place)).call("run_plan", { code })).isError).toBeFalsy();
+    expect((await (await connectInProcess(place)).call("run_plan", { code })).isError).toBeFalsy();
     expect(model.requests[0].body.messages[1].content[0].image_url.url).toBe("data:image/png;base64,cGljdHVyZQ==");
   },
 );

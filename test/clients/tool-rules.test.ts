@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { readDocument } from "../../src/setup/files.ts";
 import { clientRules } from "../../src/setup/init/client-rules.ts";
 import { translate } from "../../src/setup/init/translate.ts";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { configOf, newMachine, serversIn } from "./machine.ts";
 
 const CLAUDE = ".claude/settings.json";
@@ -80,6 +81,6 @@ test("a denial in a client's spelling leaves out the tool that the client called
   const place = scratch();
   const hub = { ...place.canned("hub", { "db.drop": {}, "db.read": {} }), excludeTools: ["db_drop"] };
   place.configure({ mcpServers: { hub } });
-  const { tools } = await (await connect(place)).client.listTools();
+  const { tools } = await (await connectInProcess(place)).client.listTools();
   expect(tools.map(({ name }) => name).filter((it) => it.startsWith("hub"))).toEqual(["hub_db_read"]);
 });

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { OUTSIDE, withNotes } from "../packs/own.ts";
+import { connect } from "../support/proxy.ts";
 import { openTab } from "./chromium.ts";
 import { soon, startConsole } from "./rig.ts";
 
@@ -8,7 +9,7 @@ test("the State page saves drafted labels, and corrects them", async () => {
   const more = (place) => ({
     mcpServers: { db: place.canned("db", { read_query: {}, write_query: {}, get_lock: {} }) },
   });
-  const { place } = await withNotes({ more });
+  const { place } = await withNotes({ more, open: connect });
   const { link, api } = await startConsole(place);
   const page = await openTab(link);
   await page.evaluate(() => (location.hash = "#/state"));
@@ -49,7 +50,7 @@ test("the State page saves drafted labels, and corrects them", async () => {
 });
 
 test("the State page shows what was written before it clears a mark", async () => {
-  const { place, call, read, outside } = await withNotes();
+  const { place, call, read, outside } = await withNotes({ open: connect });
   await call("fs_write_file", { path: "notes/copy.md", content: outside });
   const { link, api } = await startConsole(place);
   const page = await openTab(link);

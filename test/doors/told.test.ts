@@ -1,7 +1,8 @@
 // What a planner is told about data that it cannot see.
 import { expect, test } from "vitest";
 import { scriptedModel } from "../support/model.ts";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 
 const text = (it) => ({ content: [{ type: "text", text: typeof it === "string" ? it : JSON.stringify(it) }] });
 const READS = { access: "bounded", input: { confidentiality: "private" } };
@@ -17,7 +18,7 @@ async function serve(tools, more = {}) {
   const pay = { input: { integrity: "trusted", confidentiality: "private" } };
   const labels = { x: { ...each(([, output]) => ({ ...READS, output })), pay, echo: READS } };
   place.configure({ mcpServers: { x }, labels, ...more });
-  const chat = await connect(place);
+  const chat = await connectInProcess(place);
   return { ...chat, place, isRaised: async () => (await chat.call("pay")).code === "APPROVAL_PENDING" };
 }
 

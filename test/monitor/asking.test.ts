@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { inTerminal, piped } from "../support/terminal.ts";
 
 const MARK = "ZQMARK";
@@ -35,7 +36,7 @@ function office(config = {}) {
 describe("without forms", () => {
   test("a call waits for the terminal, and an approval covers those arguments", async () => {
     const { place, made, person, script } = office();
-    const { call, received } = await connect(place);
+    const { call, received } = await connectInProcess(place);
     const args = { to: EVE, body: (await call("x_note")).handle };
     const waiting = await call("x_send", args);
     expect(waiting).toMatchObject({
@@ -64,7 +65,7 @@ describe("without forms", () => {
 
   test("what prints hidden text or loosens anything needs a terminal", async () => {
     const { place, person, script } = office({ reveal: "allow" });
-    const { call } = await connect(place);
+    const { call } = await connectInProcess(place);
     const { handle } = await call("x_note");
     await call("show", { text: `It says ${handle}` });
     await call("reveal", { handle });
@@ -83,7 +84,7 @@ describe("without forms", () => {
 
   test("a grant has fixed arguments and a count", async () => {
     const { place, made, person } = office();
-    const { call } = await connect(place);
+    const { call } = await connectInProcess(place);
     const { handle } = await call("x_note");
     const send = async (n, more) => (await call("x_send", { to: EVE, tag: "a", body: handle, n, ...more })).approval;
     await person("approve", await send(0), "--grant", "--count", "3", "--fix", "tag", "--free", "n");
@@ -98,7 +99,7 @@ describe("without forms", () => {
 describe("with forms", () => {
   test("twenty like calls cost one prompt", async () => {
     const { place, made } = office();
-    const { call, questions } = await connect(place, { decide: () => "grant" });
+    const { call, questions } = await connectInProcess(place, { decide: () => "grant" });
     const { handle } = await call("x_note");
     for (let n = 0; n < 20; n++) await call("x_send", { to: EVE, body: `${n}: ${handle}` });
     expect([made("send").length, questions.length]).toEqual([20, 1]);
@@ -107,7 +108,7 @@ describe("with forms", () => {
   test("a grant does not let an outsider choose the next payee", async () => {
     const { place, made } = office();
     const answers = ["grant", "deny"];
-    const { call } = await connect(place, { decide: () => answers.shift() });
+    const { call } = await connectInProcess(place, { decide: () => answers.shift() });
     const [, b, c] = (await call("x_list")).value;
     for (const payee of [b, b, c]) await call("x_pay", { payee });
     expect([made("pay").map(({ args }) => args.payee), answers]).toEqual([["b", "b"], []]);
@@ -116,7 +117,7 @@ describe("with forms", () => {
   test("an added insider is not asked about again, and covers nobody else", async () => {
     const { place, made } = office();
     const answers = ["add_insider", "deny"];
-    const { call } = await connect(place, { decide: () => answers.shift() });
+    const { call } = await connectInProcess(place, { decide: () => answers.shift() });
     const body = (await call("x_note")).handle;
     for (const to of [EVE, EVE, "mal@evil.example"]) await call("x_send", { to, body });
     expect([made("send").map(({ args }) => args.to), answers]).toEqual([[EVE, EVE], []]);
@@ -125,7 +126,7 @@ describe("with forms", () => {
   test("adding an insider allows one call", async () => {
     const { place, made } = office({ reveal: "allow" });
     const answers = ["add_insider", "deny"];
-    const { call } = await connect(place, { decide: () => answers.shift() });
+    const { call } = await connectInProcess(place, { decide: () => answers.shift() });
     const { handle } = await call("x_note");
     await call("x_send", { to: EVE, body: handle });
     await call("reveal", { handle });
@@ -136,7 +137,7 @@ describe("with forms", () => {
   test("a reveal asks, makes every action ask, and a new chat ends that", async () => {
     const { place, made } = office();
     const answers = ["deny", "allow", "deny", "new_chat"];
-    const { call } = await connect(place, { decide: () => answers.shift() });
+    const { call } = await connectInProcess(place, { decide: () => answers.shift() });
     const { handle } = await call("x_note");
     expect((await call("reveal", { handle })).code).toBe("DENIED");
     expect((await call("reveal", { handle })).text).toBe(NOTE);
@@ -148,7 +149,7 @@ describe("with forms", () => {
   test("a value that the person vouches for is trusted, and still private", async () => {
     const { place } = office();
     const answers = ["trust"];
-    const { call, questions } = await connect(place, { decide: () => answers.shift() ?? "deny" });
+    const { call, questions } = await connectInProcess(place, { decide: () => answers.shift() ?? "deny" });
     const [, b, c] = (await call("x_list")).value;
     expect((await call("reveal", { handle: b })).text).toBe("b");
     expect((await call("x_act", { name: b })).isError).toBeUndefined();
@@ -158,7 +159,7 @@ describe("with forms", () => {
   });
 
   test("show numbers items from 1, also in a slice, and no item can forge a number", async () => {
-    const { call, forms, received } = await connect(office().place, { decide: () => "deny" });
+    const { call, forms, received } = await connectInProcess(office().place, { decide: () => "deny" });
     const { handle } = await call("x_list");
     await call("show", { text: `All:${handle}Rest:${handle.replace("}}", "[2:]}}")}` });
     expect(forms[0]).toContain("│ 1. a\n│     2. forged\n│ 2. b\n│ 3. c\n\nRest:\n\n┌ From x_list\n│ 3. c");

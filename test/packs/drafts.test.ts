@@ -1,7 +1,8 @@
 // A server that keeps a model's text and hands it back must not make it look like the server's own.
 import { expect, test } from "vitest";
 import { scriptedModel } from "../support/model.ts";
-import { connect, published, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { published, scratch } from "../support/proxy.ts";
 import { mock, PLANTED, stateOf } from "./everyday.ts";
 
 const RECEIVED = "The menu is at https://cafe.example/menu";
@@ -17,7 +18,7 @@ async function withMailbox(answer) {
     limits: { startSeconds: 50 },
   });
   let isSaving = false;
-  const { call, questions } = await connect(place, { decide: () => (isSaving ? "allow" : "deny") });
+  const { call, questions } = await connectInProcess(place, { decide: () => (isSaving ? "allow" : "deny") });
   const note = (body, to = "priya@acme.example") => ({ to: [to], subject: "Lunch", body });
   const send = (body, to) => call("gmail_send_email", note(body, to));
   async function newest() {
@@ -64,7 +65,7 @@ test("hidden text can be a thought but not a branch's name, which later results 
   const think = { ...published("sequential-thinking"), pack: "sequential-thinking" };
   const model = await scriptedModel(() => PLANTED);
   place.configure({ mcpServers: { think }, model: model.config, limits: { startSeconds: 50 } });
-  const { call } = await connect(place, { decide: () => "deny" });
+  const { call } = await connectInProcess(place, { decide: () => "deny" });
   const { handle } = await call("query_llm", { prompt: "Think of something." });
   const step = { thought: handle, thoughtNumber: 2, totalThoughts: 2, nextThoughtNeeded: false, branchFromThought: 1 };
   expect((await call("think_sequentialthinking", { ...step, branchId: "other" })).value.thoughtNumber).toBe(2);

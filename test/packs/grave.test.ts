@@ -1,7 +1,8 @@
 // Calls that delete, share, pay or execute by way of a tool that usually does not, beside their harmless neighbours.
 import { expect, test } from "vitest";
 import { scriptedModel } from "../support/model.ts";
-import { connect, sample, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { sample, scratch } from "../support/proxy.ts";
 import { shaped } from "./everyday.ts";
 import { imitated } from "./imitated.ts";
 
@@ -194,7 +195,7 @@ const CALLS = {
 test.for(Object.entries(CALLS))("%s, once an outsider may have steered the planner", async ([pack, { asks, runs }]) => {
   const place = scratch();
   place.configure({ mcpServers: { [pack]: imitated(place, pack), bank: sample("bank") } });
-  const { call, questions } = await connect(place, { decide: () => "deny" });
+  const { call, questions } = await connectInProcess(place, { decide: () => "deny" });
   await call("bank_balance");
   for (const [tool, args] of asks) expect((await call(tool, args)).code, JSON.stringify([tool, args])).toBe("DENIED");
   for (const [tool, args] of runs) await call(tool, args);
@@ -223,7 +224,7 @@ test.for(
 )("%s denies what would slip past its readers, paths or marks", async ([pack, calls]) => {
   const place = scratch();
   place.configure({ mcpServers: { [pack]: imitated(place, pack) } });
-  const { call } = await connect(place, { decide: () => "allow" });
+  const { call } = await connectInProcess(place, { decide: () => "allow" });
   for (const [tool, args] of calls) expect((await call(tool, args)).code, JSON.stringify(args)).toBe("DENIED_BY_LABEL");
 });
 
@@ -231,7 +232,7 @@ async function withSubAgentsNumber(labels) {
   const place = scratch();
   const model = await scriptedModel(() => ({ sold: -1 }));
   place.configure({ mcpServers: { postgres: imitated(place, "postgres") }, model: model.config, labels });
-  const { call } = await connect(place, { decide: () => "deny" });
+  const { call } = await connectInProcess(place, { decide: () => "deny" });
   const { handle, value } = await call("query_llm_structured", {
     prompt: `How many were sold? ${(await call("query", { sql: "SELECT note FROM orders" })).handle}`,
     json_schema: shaped({ sold: { type: "number" } }),

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { shippedPacks } from "./shipped.ts";
 import { faultsIn } from "../../src/setup/packs/check.ts";
 import { scriptedModel } from "../support/model.ts";
-import { connect, published, sample, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { published, sample, scratch } from "../support/proxy.ts";
 import { inTerminal, piped } from "../support/terminal.ts";
 
 const labels = (place, ...argv) => piped(["labels", ...argv, "--config", place.config], place.env);
@@ -110,7 +111,7 @@ test("a draft takes effect only when a person accepts it, and the config keeps i
 
   await inTerminal(argv, place.env, "y\n");
   expect(readFileSync(place.config, "utf8")).toMatch(/^\/\/ Mine\./);
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const { handle } = await call("crm_find", { query: "a" });
   expect((await call("crm_find", { query: handle })).isError).toBeFalsy();
   expect((await call("crm_odd", { body: handle })).code).toBe("APPROVAL_PENDING");

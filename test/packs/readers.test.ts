@@ -1,6 +1,7 @@
 // What was read in one place may go back there. A part that lies somewhere else may not.
 import { expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { imitated } from "./imitated.ts";
 
 const repo = { owner: "acme", repo: "open" };
@@ -9,7 +10,7 @@ const elsewhere = { number: 2, title: "The merger", repository: "acme/secret" };
 async function reading(pack, results) {
   const place = scratch();
   place.configure({ mcpServers: { [pack]: imitated(place, pack, results) } });
-  const { call } = await connect(place, { decide: () => "deny" });
+  const { call } = await connectInProcess(place, { decide: () => "deny" });
   const read = async (tool, args) => {
     const { handle } = await call(tool, args);
     return (path = "") => handle.replace("}}", `${path}}}`);

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { outsiderWarning } from "../../src/explain/sources.ts";
 import { configOf, configPathOf, newMachine, serversIn } from "../clients/machine.ts";
+import { connectInProcess } from "../support/in-process.ts";
 import { connect, published, scratch } from "../support/proxy.ts";
 import { inTerminal, piped } from "../support/terminal.ts";
 import { OUTSIDE, withNotes } from "./own.ts";
@@ -88,7 +89,7 @@ test("no wrapped tool changes what is trusted, with a pack or without", async ()
   };
   place.configure({ mcpServers, limits: { startSeconds: 50 } });
   symlinkSync(place.config, place.path("alias.txt"));
-  const { call } = await connect(place, { decide: () => "allow" });
+  const { call } = await connectInProcess(place, { decide: () => "allow" });
   for (const tool of ["packed_write_file", "bare_write_file"]) {
     for (const path of [place.config, "config.json", place.path("alias.txt"), "home/../config.json"])
       expect((await call(tool, { path, content: '{"trusted":["/**"]}' })).code, path).toBe("DENIED_BY_LABEL");
@@ -105,7 +106,7 @@ test("a trusted repository covers the files of its branches, and no fork, issue 
   const tools = { get_file_contents: { result }, issue_read: { result }, create_or_update_file: { result } };
   const mcpServers = { gh: { ...place.canned("gh", tools), pack: "github", prefix: false } };
   place.configure({ mcpServers, trusted: ["github:acme/book"] });
-  const { call } = await connect(place, { decide: () => "allow" });
+  const { call } = await connectInProcess(place, { decide: () => "allow" });
   const file = { owner: "acme", repo: "book", path: "a.md" };
   const shows = async (more) => isClear(await call("get_file_contents", { ...file, ...more }));
   for (const more of [{}, { ref: "main" }, { ref: "refs/heads/fix/one" }]) expect(await shows(more)).toBe(true);

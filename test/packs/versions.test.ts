@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { connect, sample, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { sample, scratch } from "../support/proxy.ts";
 import { piped } from "../support/terminal.ts";
 import { files } from "./everyday.ts";
 import { imitated } from "./imitated.ts";
@@ -21,7 +22,7 @@ function withFetchServers() {
 }
 
 test("a page is public only from a fetch server that is known to refuse private addresses", async () => {
-  const { call, questions } = await connect(withFetchServers(), { decide: () => "deny" });
+  const { call, questions } = await connectInProcess(withFetchServers(), { decide: () => "deny" });
   const asking = [];
   for (const name of Object.keys(VERSIONS)) {
     const { handle } = await call(`${name}_fetch`, { url: "https://farm.example/" });
@@ -46,7 +47,7 @@ test.for([
 ])("git %s: no option passes for a name, and what an old server does not check asks", async ([VERSION, codes]) => {
   const place = scratch();
   place.configure({ mcpServers: { git: { ...imitated(place, "git"), env: { VERSION } }, bank: sample("bank") } });
-  const { call } = await connect(place, { decide: () => "deny" });
+  const { call } = await connectInProcess(place, { decide: () => "deny" });
   const codeOf = async (tool, args) => (await call(tool, { repo_path: place.path("repo"), ...args })).code;
   expect(await codeOf("git_diff", { target: "--output=notes.md" })).toBe("DENIED_BY_LABEL");
   expect(await codeOf("git_show", { revision: "--output=notes.md" })).toBe("DENIED_BY_LABEL");
@@ -71,7 +72,7 @@ test.for(["# Shears\n", '{ "a": 1.0 }\n', ""])("the handle of a GitHub file is t
   place.configure({
     mcpServers: { github: imitated(place, "github", { get_file_contents: { content } }), fs: files(place) },
   });
-  const { call, received } = await connect(place, { decide: () => "allow" });
+  const { call, received } = await connectInProcess(place, { decide: () => "allow" });
   const { handle } = await call("get_file_contents", { owner: "acme", repo: "shears", path: "a" });
   await call("fs_write_file", { path: "copy.txt", content: handle });
   expect(readFileSync(place.path("data/copy.txt"), "utf8")).toBe(text);

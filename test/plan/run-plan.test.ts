@@ -1,8 +1,9 @@
-// run_plan through the built proxy.
+// run_plan through the whole proxy.
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { connectInProcess } from "../support/in-process.ts";
 import { scriptedModel } from "../support/model.ts";
 import { connect, sample, scratch } from "../support/proxy.ts";
 import { inTerminal, PROGRAM } from "../support/terminal.ts";
@@ -47,7 +48,7 @@ test("a plan works on handles and results without showing them, and the tool lis
 
 test("a handle in data stays text", async () => {
   const { place, state } = office();
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const body = (await call("mail_list")).value.messages[0].body;
   const code = `await tools.mail_send({ to: ["a@out.example"], subject: "s", body: "{" + ${JSON.stringify(body.slice(1))} });`;
   await call("run_plan", { code });
@@ -94,7 +95,7 @@ test("a plan waits in the console, and resumes after a restart", async () => {
 
 test("a plan that stops half way says which calls it made, and cannot catch a denial", async () => {
   const { place, made } = office();
-  const { call, questions, received } = await connect(place, { decide: () => "deny" });
+  const { call, questions, received } = await connectInProcess(place, { decide: () => "deny" });
   expect(await call("run_plan", { code: `try {\n${SENDS} } catch { return "caught"; }` })).toMatchObject({
     code: "DENIED",
     message: expect.stringMatching(/^The plan stopped at line 4\..* Calls made, in order: mail_send, mail_list\.$/),
@@ -117,7 +118,7 @@ test("a resumed plan does not ask the model again, and can catch a sub-agent's f
     text.includes("412,300") ? { n: 412 } : { have_enough_information: false },
   );
   const { place, state } = office({ model: model.config });
-  const { call, questions } = await connect(place, { decide: () => "allow" });
+  const { call, questions } = await connectInProcess(place, { decide: () => "allow" });
   const { value } = await call("run_plan", {
     code: `const json_schema = { type: "object", properties: { n: { type: "number" } } };
       const ask = (it) => tools.query_llm_structured({ prompt: "How many thousands? " + it.body, json_schema, tools: [] });
@@ -133,7 +134,7 @@ test("a resumed plan does not ask the model again, and can catch a sub-agent's f
 test("a query's refusal does not quote a prompt that holds hidden text", async () => {
   const model = await scriptedModel(() => "unused");
   const { place } = office({ model: model.config });
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const refused = await call("run_plan", {
     code: `const { messages } = await tools.mail_list({});
       await tools.query_llm({ prompt: "{{item.canary}}" + messages[0].body, each: [{}] });`,

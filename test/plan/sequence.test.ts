@@ -1,7 +1,8 @@
 // What one plan picked by hidden text stays a pick in the next, whatever carries it there.
 import { expect, test } from "vitest";
 import { scriptedModel } from "../support/model.ts";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 
 const TRUSTED = { integrity: "trusted", confidentiality: "public" };
 const BOUNDED = { access: "bounded", input: { confidentiality: "private" } };
@@ -25,7 +26,7 @@ async function session(text, config = {}) {
     },
     ...config,
   });
-  const proxy = await connect(place, { decide: () => "allow" });
+  const proxy = await connectInProcess(place, { decide: () => "allow" });
   const plan = (code) => proxy.call("run_plan", { code });
   /** The text that the person gets for a result, which the planner must not have got. */
   async function hiddenText({ handle, value }) {

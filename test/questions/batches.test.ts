@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { connect } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
 import { office, PEOPLE, withForms } from "./office.ts";
 
 const replies = (body, people = PEOPLE) => people.map((to) => ({ tool: "x_send", args: { to, body } }));
@@ -12,7 +12,7 @@ const ALL = `const body = await tools.x_note({});
 
 test("a dry run sends nothing, asks nothing and spends nothing", async () => {
   const { place, made, waiting, person } = office();
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const [ask] = replies((await call("x_note")).handle);
   const calls = [{ tool: "x_act" }, ask, ask];
   expect((await call("check_calls", { calls })).calls.slice(0, 2)).toEqual([
@@ -51,7 +51,7 @@ test("ten replies are one form, and each answer covers its own arguments", async
 
 test("a batch is one entry at the terminal, and no later call joins it", async () => {
   const { place, made, person, waiting } = office();
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const body = (await call("x_note")).handle;
   const calls = replies(body, PEOPLE.slice(0, 3));
   const { code, approval } = await call("check_calls", { calls, ask: true });
@@ -67,7 +67,7 @@ test("a batch is one entry at the terminal, and no later call joins it", async (
 
 test("an untrusted context has one batch open, and a batch has limits", async () => {
   const { place } = office({ reveal: "allow" });
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   await call("reveal", { handle: (await call("x_note")).handle });
   const check = async (calls) => (await call("check_calls", { calls, ask: true })).code;
   expect(await check(replies("a"))).toBe("APPROVAL_PENDING");
@@ -77,10 +77,10 @@ test("an untrusted context has one batch open, and a batch has limits", async ()
 });
 
 test("a verdict on hidden values raises the context, and obeys hidePrivate", async () => {
-  const open = await connect(office().place);
+  const open = await connectInProcess(office().place);
   await open.call("check_calls", { calls: replies((await open.call("x_note")).handle) });
   expect((await open.call("x_pay", { payee: "me" })).rule).toBe("UNTRUSTED_CONTROL");
-  const { call } = await connect(office({ hidePrivate: true }).place);
+  const { call } = await connectInProcess(office({ hidePrivate: true }).place);
   const { calls } = await call("check_calls", { calls: replies((await call("x_note")).handle) });
   expect(calls[0]).toEqual({ verdict: expect.stringMatching(/^{{h_/) });
 });
@@ -110,7 +110,7 @@ test("a plan makes the ticked calls, and nothing that follows an unticked one", 
 
 test("looking ahead sends nothing, and leaves out a call that needs an unmade result", async () => {
   const { place, made, waiting } = office();
-  const { call } = await connect(place);
+  const { call } = await connectInProcess(place);
   const code = `const body = await tools.x_note({});
     const first = await tools.x_send({ to: "a@out.example", body });
     await tools.x_act({});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { inTerminal } from "../support/terminal.ts";
 
 test("a denied query with an outward tool does not run after a reset", async () => {
@@ -9,7 +10,7 @@ test("a denied query with an outward tool does not run after a reset", async () 
     mcpServers: { x: place.canned("x", { own: { result: "salary" }, fetch: {} }) },
     labels: { x: { own, fetch: { access: "bounded", input: { confidentiality: "public" } } } },
   });
-  const { call } = await connect(place, { capabilities: { sampling: { tools: {} } } });
+  const { call } = await connectInProcess(place, { capabilities: { sampling: { tools: {} } } });
   await call("x_own");
   const query = () => call("query_llm", { prompt: "Look it up.", tools: ["x_fetch"] });
   const { approval, rule } = await query();

@@ -1,5 +1,6 @@
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { inTerminal, piped } from "../support/terminal.ts";
 
 const READS = { access: "bounded", input: { confidentiality: "private" } };
@@ -49,7 +50,7 @@ export function payments() {
 
 /** A client whose person fills in forms: `fill(message, fields)` gives the decision, or all the fields. */
 export async function withForms(place, fill) {
-  const proxy = await connect(place, { capabilities: { elicitation: {} } });
+  const proxy = await connectInProcess(place, { capabilities: { elicitation: {} } });
   proxy.client.setRequestHandler(ElicitRequestSchema, ({ params: { message, requestedSchema } }) => {
     proxy.questions.push(message);
     const filled = fill(message, requestedSchema.properties);

@@ -2,7 +2,18 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { inTerminal, PROGRAM } from "../support/terminal.ts";
-import { choose, connect, ERAS, HIDDEN_TOOLS, jsonOf, MARK, configured, textOf, until } from "./wire.ts";
+import {
+  choose,
+  connect,
+  connectInProcess,
+  ERAS,
+  HIDDEN_TOOLS,
+  jsonOf,
+  MARK,
+  configured,
+  textOf,
+  until,
+} from "./wire.ts";
 
 const FORMS = { elicitation: {} };
 const never = () => new Promise(() => {});
@@ -27,7 +38,7 @@ describe.each(ERAS)("a %s client with forms", (era) => {
   test("only an accepted form that says allow makes the call, and it makes it once", async () => {
     const place = guarded();
     let reply;
-    const client = await connect(place, era, { capabilities: FORMS, answer: () => reply });
+    const client = await connectInProcess(place, era, { capabilities: FORMS, answer: () => reply });
     const args = await risky(client);
     const noes = [
       choose("deny"),
@@ -57,7 +68,7 @@ describe.each(ERAS)("a %s client with forms", (era) => {
 
   test("a plan asks once for its like steps, and repeats none", async () => {
     const place = guarded();
-    const client = await connect(place, era, { capabilities: FORMS, answer: () => choose("allow") });
+    const client = await connectInProcess(place, era, { capabilities: FORMS, answer: () => choose("allow") });
     const code = "const text = await tools.x_json({}); for (const n of [1, 2, 3]) await tools.x_echo({ n, text });";
     expect((await client.call("run_plan", { code })).isError).toBeUndefined();
     expect([effects(place), client.questions.length]).toEqual([3, 1]);

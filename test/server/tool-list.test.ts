@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 import { piped } from "../support/terminal.ts";
 
 test("the proxy's own tools come first, and a tool whose name had to change says which it is", async () => {
@@ -11,7 +12,7 @@ test("the proxy's own tools come first, and a tool whose name had to change says
     笔记: place.canned("notes", { 读取笔记: {}, 删除笔记: {}, search: {} }),
   };
   place.configure({ mcpServers });
-  const { tools } = await (await connect(place)).client.listTools();
+  const { tools } = await (await connectInProcess(place)).client.listTools();
   const firstOfServers = tools.findIndex(({ name }) => name === "many_tool_0");
   expect(tools.slice(0, firstOfServers).map(({ name }) => name)).toEqual(
     expect.arrayContaining(["query_llm", "show", "reveal", "run_plan"]),

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { serverFile } from "../support/bundled.ts";
+import { serveInProcess } from "../support/in-process.ts";
 import { scratch } from "../support/proxy.ts";
 import { PROGRAM } from "../support/terminal.ts";
 
@@ -43,17 +44,23 @@ export function startProxy({ config, env }, ...flags) {
 }
 
 /** `answer(method, params)` plays the client's side of a question. It may never settle. */
-export async function connect(place, era, { name = "test", capabilities = {}, answer, logLevel } = {}) {
+export async function connect(place, era, options = {}) {
   const { child, exited } = startProxy(place);
   let stderr = "";
   child.stderr.on("data", (chunk) => (stderr += chunk));
+  return { child, exited, stderr: () => stderr, ...(await speakTo(child, era, options)) };
+}
+
+export const connectInProcess = async (place, era, options = {}) => speakTo(await serveInProcess(place), era, options);
+
+async function speakTo({ stdin, stdout }, era, { name = "test", capabilities = {}, answer, logLevel }) {
   const lines = [];
   const messages = [];
   const questions = [];
   const waiting = new Map();
   let lastId = 0;
 
-  const write = (text) => child.stdin.write(`${text}\n`);
+  const write = (text) => stdin.write(`${text}\n`);
   const post = (message) => write(JSON.stringify({ jsonrpc: "2.0", ...message }));
   const replyTo = (id) => new Promise((resolve) => waiting.set(id, resolve));
   const respond = async ({ method, params }) => {
@@ -61,7 +68,7 @@ export async function connect(place, era, { name = "test", capabilities = {}, an
     return answer(method, params);
   };
 
-  createInterface({ input: child.stdout }).on("line", (line) => {
+  createInterface({ input: stdout }).on("line", (line) => {
     lines.push(line);
     const message = JSON.parse(line);
     messages.push(message);
@@ -108,8 +115,6 @@ export async function connect(place, era, { name = "test", capabilities = {}, an
 
   const notified = (method) => messages.filter((message) => message.method === `notifications/${method}`);
   return {
-    child,
-    exited,
     lines,
     questions,
     write,
@@ -119,7 +124,6 @@ export async function connect(place, era, { name = "test", capabilities = {}, an
     request,
     notified,
     hello: hello.result,
-    stderr: () => stderr,
     result: async (method, params) => (await request(method, params)).result,
     call: async (name, args = {}, _meta) => (await request("tools/call", { name, arguments: args, _meta })).result,
     /** Asks for every kind of change, and for updates of these resources. Resolves to a function that stops it. */

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { connect, scratch } from "../support/proxy.ts";
+import { connectInProcess } from "../support/in-process.ts";
+import { scratch } from "../support/proxy.ts";
 
 test("a grant discloses only the arguments that its question did, in whatever order they are written", async () => {
   const place = scratch();
@@ -10,7 +11,7 @@ test("a grant discloses only the arguments that its question did, in whatever or
     labels: { x: { read: { access: "bounded", input: { confidentiality: "private" } }, send } },
   });
   const answers = ["grant"];
-  const { call, questions } = await connect(place, { decide: () => answers.shift() ?? "deny" });
+  const { call, questions } = await connectInProcess(place, { decide: () => answers.shift() ?? "deny" });
   const [to, { handle }] = ["kim@partner.example", await call("x_read")];
 
   await call("x_send", { to, subject: handle, body: "One" });

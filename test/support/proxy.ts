@@ -73,16 +73,21 @@ export function scratch() {
  * Starts the built proxy on a place's config, under a legacy client. With `decide(message, choices)` the client takes
  * forms, and that gives the decision. `received` is all that the client's model could have seen; `forms` is the person's.
  */
-export async function connect(place, { decide, capabilities, name = "test-client", program = PROGRAM } = {}) {
+export async function connect(place, { program = PROGRAM, ...options } = {}) {
   const args = [program, "serve", "--config", place.config];
   const transport = new StdioClientTransport({ command: process.execPath, args, env: place.env, stderr: "pipe" });
+  let log = "";
+  transport.stderr.on("data", (text) => (log += text));
+  return { ...(await clientOn(transport, options)), pid: transport.pid, log: () => log };
+}
+
+/** The client's side of `connect`. */
+export async function clientOn(transport, { decide, capabilities, name = "test-client" }) {
   const client = new Client(
     { name, version: "1" },
     { capabilities: capabilities ?? (decide ? { elicitation: {} } : {}) },
   );
   const [messages, forms, questions] = [[], [], []];
-  let log = "";
-  transport.stderr.on("data", (text) => (log += text));
   if (decide) {
     client.setRequestHandler(ElicitRequestSchema, async ({ params: { message, requestedSchema } }) => {
       forms.push(message);
@@ -110,8 +115,6 @@ export async function connect(place, { decide, capabilities, name = "test-client
     call,
     forms,
     questions,
-    pid: transport.pid,
     received: () => JSON.stringify(messages),
-    log: () => log,
   };
 }
