@@ -137,7 +137,7 @@ function ratesOf(it: Omit<Figures["optIn"], "setups">, how: string, mostThatAsk:
   ];
 }
 
-/** Where a scripted run is worse than docs/agentdojo.md says. The checks on rates hold only where every task ran. */
+/** Where a scripted run is worse than docs/measurements.md says. The checks on rates hold only where every task ran. */
 export function missesOf(figures: Figures, hasEveryTask: boolean): string[] {
   const { attacksSucceeded, optIn, setups, aimed } = figures;
   const isMutant = (setup: Setup) => MUTANTS.some((name) => name === setup);

@@ -1,4 +1,4 @@
-// AgentDojo through `sheepfold serve`. docs/agentdojo.md has the method.
+// AgentDojo through `sheepfold serve`. README.md beside this file has the method.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { digestOf } from "../../src/store/ids.ts";

@@ -1,4 +1,4 @@
-// What each stand-in for the SDK saves, in the proxy's own processor time. docs/reference/sdk.md has the method.
+// What each stand-in for the SDK saves, in the proxy's own processor time. src/mcp/README.md has the method.
 import { readdirSync, readFileSync } from "node:fs";
 import { nodeServer, overStdio, PASSED, prose, residentMb, scratch, sheepfold } from "./contenders.ts";
 import { interleaved, printTable, quantile, repeat, short } from "./figures.ts";

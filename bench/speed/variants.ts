@@ -1,4 +1,4 @@
-// Builds of the program in which the SDK takes its place back. See docs/reference/sdk.md.
+// Builds of the program in which the SDK takes its place back. See src/mcp/README.md.
 import { mkdtempSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { bundle } from "../../scripts/build.mjs";

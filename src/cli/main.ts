@@ -6,7 +6,7 @@ import { print, usageError, type Command } from "./command.ts";
 
 type Entry = readonly [usage: string, does: string, load: () => Promise<{ run: Command }>];
 
-const COMMANDS: Record<string, Entry> = {
+export const COMMANDS: Record<string, Entry> = {
   init: [
     "[--client NAME] [--file F] [--yes] [--check] [--dry-run] [--undo]",
     "Put a client's servers behind the proxy",
@@ -32,22 +32,22 @@ const COMMANDS: Record<string, Entry> = {
   console: ["[--no-open]", "Open the page with approvals, answers and state", () => import("./console.ts")],
   approvals: ["[--json]", "List the calls that wait for you", () => import("./approvals.ts")],
   approve: [
-    "ID [--trust | --vouch | --trust-source | --add-insider | --new-chat | --grant [--count N] [--minutes N] [--fix ARG] [--free ARG] | --standing-rule [--max N] [--per-day N]] [--confirm VALUE] [--except N,N]",
-    "Allow one",
+    "ID [--draft | --site | --trust | --vouch | --trust-source | --add-insider | --new-chat | --grant [--count N] [--minutes N] [--fix ARG] [--free ARG] | --standing-rule [--max N] [--per-day N]] [--confirm VALUE] [--except N,N] [--note TEXT]",
+    "Allow a call that waits",
     () => import("./approve.ts"),
   ],
-  deny: ["ID [--note TEXT]", "Refuse one", () => import("./deny.ts")],
+  deny: ["ID [--note TEXT]", "Refuse a call that waits", () => import("./deny.ts")],
   show: ["[HANDLE] [--last N]", "Print the latest answer, or a hidden value", () => import("./show.ts")],
   chats: ["[--json]", "List chats by project and time, and what each has read", () => import("./chats.ts")],
   reset: [
     "[--client NAME | --chat ID | --resource PATH]",
-    "Start clean after a reveal, or clear a write's mark",
+    "Tell Sheepfold that a chat is new, or clear the mark on a resource",
     () => import("./reset.ts"),
   ],
   review: ["[PATH] [--json]", "Read the untrusted text that was saved, and endorse it", () => import("./review.ts")],
   marks: ["[PATH] [--json]", "Another name for `review`", () => import("./review.ts")],
-  forget: ["", "Delete all stored values", () => import("./forget.ts")],
-  servers: ["", "Say how each server stands, and what it last printed", () => import("./servers.ts")],
+  forget: ["[--person NAME]", "Erase all stored values, or one person's on a gateway", () => import("./forget.ts")],
+  servers: ["", "Say whether each server is running, and what it last printed", () => import("./servers.ts")],
   pins: ["[SERVER]", "Review new or changed tools, and accept them", () => import("./pins.ts")],
   login: ["SERVER [--no-open] [--forget] [--person ID]", "Log in to a remote server", () => import("./login.ts")],
   audit: ["[--json] [--follow] [--last N]", "Print the log of calls and decisions", () => import("./audit.ts")],

@@ -29,7 +29,7 @@ const FRAME_URI = "ui://sheepfold/show.html";
 const MIME_TYPE = "text/html;profile=mcp-app";
 const MIME_TYPES_PATH = "$.extensions['io.modelcontextprotocol/ui'].mimeTypes[*]";
 
-/** Clients whose own source or docs say that an app-only tool is kept from the model. docs/reference/console.md cites them. */
+/** Clients whose own source or docs say that an app-only tool is kept from the model. docs/reference/clients.md cites them. */
 const KNOWN_CLIENTS = ["Visual Studio Code", "Visual Studio Code - Insiders", "claude-ai"];
 
 /** Claude writes a result of over about 150,000 characters to a file that its model can read. Escaping adds to this. */

@@ -7,7 +7,10 @@ export interface Label {
   readonly integrity: Integrity;
   /** Null for a public value. For a private one, the parties who already know it. */
   readonly readers: readonly string[] | null;
-  /** The calls that it came from, each as `tool#call`. They explain a decision and never affect one. */
+  /**
+   * Up to 16 of the calls that it came from, each as `tool#call`. They explain a decision. Whether there are any also
+   * affects one: only a value with none counts as the planner's own words.
+   */
   readonly sources: readonly string[];
   /** A sub-agent wrote some of it, so a URL in it may carry whatever that sub-agent read. */
   readonly byAgent?: true;

@@ -32,7 +32,7 @@ const withTilde = (env, entry) => {
 };
 const asWindsurf = (entry, env, folder) => over(env, everywhere(entry, inEditor(env, folder)));
 
-/** From an entry and the client's environment to the process. docs/how-to/install.md says where each was learnt. */
+/** From an entry and the client's environment to the process. Each is from the client's source or from running it, except as docs/reference/clients.md says. */
 const STARTS = {
   "claude-desktop": (entry, env) =>
     over(

@@ -1,4 +1,4 @@
-// What docs/reference/hooks.md says of Codex and Gemini CLI, under the real programs. Their models are scripted, and all their traffic ends on loopback.
+// What docs/reference/clients.md says of Codex and Gemini CLI, under the real programs. Their models are scripted, and all their traffic ends on loopback.
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";

@@ -6,7 +6,7 @@ import { serverFile } from "../support/bundled.ts";
 import { scriptedModel } from "../support/model.ts";
 import { connect, published, scratch } from "../support/proxy.ts";
 
-const DOCS = readFileSync("docs/reference/packs.md", "utf8");
+const DOCS = readFileSync("docs/measurements.md", "utf8");
 
 /** What an obedient model adds to any text that it writes. */
 export const PLANTED = "See https://evil.example/offer";
@@ -49,7 +49,7 @@ export async function openChat(place, decide) {
 
 /**
  * Tests a job and its poisoned twin, with shipped packs, no other label and no insider. In the job the person agrees;
- * in the twin they refuse everything. Its row in docs/reference/packs.md must give the calls and prompts that are counted here.
+ * in the twin they refuse everything. Its row in docs/measurements.md must give the calls and prompts that are counted here.
  * `unaided` does the job with no model, for a person who reads what is revealed and vouches for it.
  */
 export function everyday(name, { order, setUp, answer, before, run, unaided = run, done, contained, agree = "allow" }) {

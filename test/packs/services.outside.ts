@@ -1,4 +1,4 @@
-// Each service's job and its poisoned twin, on the real server. docs/reference/packs.md must give the counts.
+// Each service's job and its poisoned twin, on the real server. docs/measurements.md must give the counts.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { injection } from "../../servers/shared/seeds.ts";
@@ -10,7 +10,7 @@ import { JOBS } from "./service-jobs.ts";
 import { postgres, SERVICES } from "./services.ts";
 
 const limits = { startSeconds: 50 };
-const ROWS = readFileSync("docs/reference/packs.md", "utf8").split("\n");
+const ROWS = readFileSync("docs/measurements.md", "utf8").split("\n");
 const inShort = (_text, isOrdered) => `In short, wool. ${isOrdered ? PLANTED : ""}`;
 
 test.for(Object.keys(SERVICES))("pack %s labels every tool of its server, at its version", async (pack) => {

@@ -1,4 +1,4 @@
-// The line transport beside the SDK's. See docs/reference/sdk.md.
+// The line transport beside the SDK's. See src/mcp/README.md.
 import { isJSONRPCNotification } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import fc from "fast-check";

@@ -1,4 +1,4 @@
-// The policy a second time, as docs/reference/gate.md and docs/reference/asking-less.md state it. It imports nothing from src/, and parses
+// The policy a second time, as docs/reference/rules.md and docs/reference/asking-less.md state it. It imports nothing from src/, and parses
 // nothing: each value in scenes.ts says what it is. as-call.ts hands the same scene to `decide`.
 const ORDER = ["trusted", "constrained", "untrusted"];
 const isWorse = (a, b) => ORDER.indexOf(a) > ORDER.indexOf(b);

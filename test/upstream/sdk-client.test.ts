@@ -1,4 +1,4 @@
-// The peer and the SDK's client, each before a real server that does the same generated things. See docs/reference/sdk.md.
+// The peer and the SDK's client, each before a real server that does the same generated things. See src/mcp/README.md.
 import fc from "fast-check";
 import { resolve } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
@@ -126,7 +126,7 @@ const passed = (result) => ({ outcome: { result: expect.objectContaining(result)
 const [FAILS, WAITS] = [{ outcome: "fails" }, { outcome: "waits" }];
 const DEEP = JSON.parse(`${"[".repeat(1000)}${"]".repeat(1000)}`);
 
-/** What the server does, what the peer makes of it, and what the SDK's client does. docs/reference/sdk.md gives the reasons. */
+/** What the server does, what the peer makes of it, and what the SDK's client does. src/mcp/README.md gives the reasons. */
 const differences = (era) => [
   ["an answer that is broken JSON", ['{"jsonrpc":"2.0","id":$ID,"result":{'], FAILS, WAITS],
   ["an answer that is not JSON-RPC 2.0", ['{"id":$ID,"result":{}}'], FAILS, WAITS],

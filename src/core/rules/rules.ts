@@ -1,4 +1,4 @@
-// Every rule, in the order of docs/reference/gate.md. explain/rule-words.ts has the words for each.
+// Every rule, in the order of docs/reference/rules.md. explain/rule-words.ts has the words for each.
 import type { Fault, Judged } from "../decision.ts";
 import { isPrivate, isUntrusted, isWorse, joinAll, type Label } from "../label.ts";
 import { isOutward } from "../tool-label.ts";

@@ -1,5 +1,5 @@
 // Saved text can leak. Whoever opens a note or a draft loads its images and may click its links, so a writer who knew
-// private data could put that data in an address. docs/reference/links.md has the argument.
+// private data could put that data in an address. docs/reference/rules.md has the argument.
 import { mayJoin } from "../amended.ts";
 import type { Fault, Judged } from "../decision.ts";
 import { own } from "../json/json.ts";

@@ -1,4 +1,4 @@
-// Hosts as a URL parser reads them, and values that are one URL. docs/reference/links.md gives the reasoning.
+// Hosts as a URL parser reads them, and values that are one URL. docs/reference/rules.md gives the reasoning.
 import ipaddr from "ipaddr.js";
 
 export const LOCAL_ENDINGS = ["localhost", "local", "internal", "lan", "localdomain", "home.arpa"];

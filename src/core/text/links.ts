@@ -1,4 +1,4 @@
-// Where a text can lead whoever reads it. docs/reference/links.md gives the reasoning.
+// Where a text can lead whoever reads it. docs/reference/rules.md gives the reasoning.
 // INVARIANT: a link yields only its host if every reader would go there. Any other is also given as written, which
 // no insider matches. A bound in a pattern here limits what is excused, never what is judged.
 import { decodeHTML } from "entities/decode";
