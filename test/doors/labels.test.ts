@@ -16,7 +16,7 @@ test("the other folders take from core only what the lint rule lists, which make
     .flatMap(({ imports }) => imports)
     .filter(({ module }) => module.startsWith("core/") && outside(open, [module]).length > 0)
     .flatMap(({ names }) => names);
-  expect([...new Set(taken)].toSorted()).toEqual(allowImportNames.toSorted());
+  expect(new Set(taken)).toEqual(new Set(allowImportNames));
   const makers = ["labelled", "listOf", "objectOf", "knownParts", "concat", "expand", "mapLabels", "withIntegrity"];
   expect(taken.filter((name) => makers.includes(name))).toEqual([]);
 });

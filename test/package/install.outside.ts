@@ -22,6 +22,7 @@ import { afterAll, expect, onTestFinished, test } from "vitest";
 import { desktopWithBundle } from "../clients/bundle.ts";
 import { newMachine, serversIn } from "../clients/machine.ts";
 import { fetchAsPanel, soon } from "../console/rig.ts";
+import { node22 } from "../server/downloads.ts";
 import { published } from "../support/proxy.ts";
 
 const LONG = 900_000;
@@ -158,18 +159,17 @@ test(
   LONG,
 );
 
-/** Node 22.13 or later, which has its own SQLite. Where the tests run on an older one, DESKTOP_NODE names it. */
-const desktopNode = process.env.DESKTOP_NODE ?? (process.getBuiltinModule("node:sqlite") && process.execPath);
 const NO_NATIVE_CODE = "data:text/javascript,process.dlopen=()=>{throw Error('not signed')}";
 
-test.runIf(desktopNode)(
+test(
   "the bundle serves, asks and shows where native modules are refused and `_meta` is dropped",
   async () => {
     unpackBundle();
     const { start, mail, folders } = desktopWithBundle();
     const { args, env } = await withSettings({ console: true });
     const capabilities = { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } } };
-    const asDesktop = { node: desktopNode, args: ["--import", NO_NATIVE_CODE, ...args], env, capabilities };
+    const node = process.env.DESKTOP_NODE ?? (await node22());
+    const asDesktop = { node, args: ["--import", NO_NATIVE_CODE, ...args], env, capabilities };
     const first = await start(asDesktop);
     await (
       await first.signIn()

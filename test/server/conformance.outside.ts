@@ -10,9 +10,9 @@ const FIXTURE = resolve("test/server/conformance-server.mjs");
 let suite;
 let node;
 
-beforeAll(() => {
+beforeAll(async () => {
   suite = installed("@modelcontextprotocol/conformance", "0.2.0-alpha.12");
-  node = node22();
+  node = await node22();
 }, 600_000);
 
 /** Runs the scenarios that a revision requires, and gives the failed checks of those that do not pass. */
