@@ -109,3 +109,15 @@ test.for([
   const { input } = drafted("it", [tool(name, properties)])[name];
   expect([input.confidentiality, input.audience, input.unaddressed]).toEqual(["public", audience, undefined]);
 });
+
+test.for([
+  ["email_note", "path", { input: { confidentiality: "public" } }],
+  ["make_note_public", "path", { input: { confidentiality: "public" } }],
+  ["backup_notes", "remote", { input: { confidentiality: "public" } }],
+  ["query_notes", "js", { access: "privileged", input: { integrity: "trusted" } }],
+  ["prune_notes", "days", { input: { integrity: "trusted" } }],
+  ["get_note_and_advance", "path", { access: "privileged" }],
+  ["list_notes_and_tags", "folder", { access: "bounded" }],
+] as const)("%s, which takes %s, is drafted as what it may do", ([name, argument, expected]) => {
+  expect(local(tool(name, { [argument]: TEXT }))).toMatchObject(expected);
+});

@@ -25,9 +25,9 @@ export interface Argument {
 }
 
 /** Each is matched against a name's words, in the singular and joined by spaces. */
-const CODE = /\b(sql|graphql|command|cmd|script|shell|javascript|program)( (query|text|string|line))?$/;
+const CODE = /\b(sql|graphql|command|cmd|script|shell|bash|javascript|js|python|program)( (query|text|string|line))?$/;
 const MAYBE_CODE = /\b(query|statement|code|expression|function|pipeline|arg|input|source)$/;
-const ADDRESS = /\b(url|uri|href|link|endpoint|webhook|host|hostname|domain|website)( list)?$/;
+const ADDRESS = /\b(url|uri|href|link|endpoint|webhook|host|hostname|domain|website|remote|bucket)( list)?$/;
 const ADDRESSEE = /^(to|b?cc)$|^to (address|email|number|user)|\b(recipient|attendee|guest|invitee|payee|iban)\b/;
 const PARTY = /\b(email( address)?|phone( number)?|assignee|reviewer|participant|collaborator|(channel|chat)( id)?)$/;
 const PATH = /\b(path|filepath|file|file ?name|dir|directory|folder)$/;

@@ -4,6 +4,7 @@ import type { Server, Tool } from "./server.ts";
 import {
   ALSO_NOUNS,
   CHANGES,
+  ELSEWHERE,
   GRAVE,
   hasAny,
   isVerb,
@@ -76,12 +77,16 @@ export function mustSendOut(tool: Tool): boolean {
   const runsPrograms = tool.args.some(
     ({ role, words }) => role === "code" && !/sql|query|statement/.test(words.join()),
   );
-  return takes(tool, "url", "recipient") || runsPrograms || does(tool, SENDS) || hasAny(tool.words, WEB);
+  const isNamedSo = does(tool, SENDS) || hasAny(tool.words, WEB) || hasAny(tool.words, ELSEWHERE);
+  return takes(tool, "url", "recipient") || runsPrograms || isNamedSo;
 }
 
 function seemsToRead(tool: Tool): boolean {
   const verb = verbOf(tool);
   if (tool.hints["readOnlyHint"] === true) return true;
+  // The second half of `list_and_mail` may be a verb that no list has. A plural is none.
+  const next = tool.words.filter((_word, at) => ["and", "then"].includes(tool.words[at - 1] ?? ""));
+  if (next.some((it) => !READS.has(it) && singular(it) === it)) return false;
   if (verb === undefined) return hasAny(tool.words, REPORTS);
   const [described = verb] = wordsOf(tool.definition.description ?? "").map(singular);
   const mayBeNoun = READS_OR_NOUN.has(verb) && tool.words.length > 1 && tool.words.at(-1) === verb;

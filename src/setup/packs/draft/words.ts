@@ -34,6 +34,7 @@ export const REPORTS = anyOf(
 /** These cannot be taken back, or hand something over. */
 export const GRAVE = anyOf(
   "delete remove drop destroy purge erase wipe truncate trash clear reset revoke kill terminate uninstall",
+  "rm unlink discard prune spawn invoke",
   "pay transfer refund charge buy purchase sell withdraw grant share deploy install execute exec eval evaluate",
 );
 /** These reach someone else, wherever the server runs. */
@@ -77,6 +78,8 @@ export const KEPT = anyOf(
 );
 /** A tool that speaks of these works with something beyond this machine. */
 export const AWAY = anyOf("api cloud online remote oauth web website internet browser collaborator workspace account");
+/** A tool that is named for one of these works elsewhere, whether the word is its verb or not. */
+export const ELSEWHERE = anyOf("email mail sms fax gist public remote cloud");
 /** A tool that is named for one of these returns what outsiders wrote. */
 export const WEB = anyOf("web website webpage internet online url news feed rss");
 
