@@ -1,5 +1,5 @@
 // Items that a server holds by name, such as `server:notes/title/Plans`. A read of one leaves out the marks on the others.
-import { isInside, keyOf, wholeServer, type Mark } from "./marks.ts";
+import { isInside, keyOf, wholeServer, type MarkNow } from "./marks.ts";
 
 /** `kind` is the way in which the item is named, such as `title` or `note_id`. */
 export const itemOf = (server: string, kind: string, name: string): string => `${wholeServer(server)}/${kind}/${name}`;
@@ -16,11 +16,20 @@ function stemOf(resource: string): string {
   return bare.normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "");
 }
 
+const MIN_CUT = 24;
+
+/** A server may save `Plans` as `Plans 2`, `Plans copy` or `2026-05-04 Plans`, and may cut a long name short. */
+function mayBeSavedAs(given: string, saved: string): boolean {
+  const at = saved.indexOf(given);
+  if (at < 0) return saved.length >= MIN_CUT && given.startsWith(saved);
+  return /^\d*$/.test(saved.slice(0, at)) && /^(copy)?\d*$/.test(saved.slice(at + given.length));
+}
+
 /**
  * The marks that bear on a read of these resources. INVARIANT: a mark is left out only if it names another item in the
  * same way, or another file. What was written by id is therefore taken by every read by title.
  */
-export function bearingOn(marks: readonly Mark[], server: string, read: readonly string[]): readonly Mark[] {
+export function bearingOn(marks: readonly MarkNow[], server: string, read: readonly string[]): readonly MarkNow[] {
   const start = `${wholeServer(server)}/`;
   const items = read.filter((it) => it.startsWith(start));
   const [kind, ...otherKinds] = new Set(items.map((it) => it.slice(start.length).split("/", 1).join()));
@@ -30,14 +39,13 @@ export function bearingOn(marks: readonly Mark[], server: string, read: readonly
   // A name that is escaped, or that ends in `..`, could stand for any item.
   if (stems.includes("") || items.some((it) => /%[\da-f]{2}/i.test(it))) return marks;
 
-  function isAnother({ resource }: Mark): boolean {
+  function isAnother({ resource, isRepeated }: MarkNow): boolean {
+    if (isRepeated) return false;
     const isFile = !isById && resource.startsWith("file:") && EXTENSION.test(resource.toLowerCase());
     if (!isFile && !resource.startsWith(ofKind)) return false;
     const stem = stemOf(resource);
     if (stem === "" || resource.includes("%") || items.some((it) => isInside(keyOf(it), keyOf(resource)))) return false;
-    // Where a name is taken, a server may save under `Plans 2` or `Plans copy`.
-    const suffix = isById ? /^$/ : /^(copy)?\d*$/;
-    return !stems.some((it) => it.startsWith(stem) && suffix.test(it.slice(stem.length)));
+    return !stems.some((it) => it === stem || (!isById && mayBeSavedAs(stem, it)));
   }
   return marks.filter((mark) => !isAnother(mark));
 }

@@ -49,7 +49,11 @@ export interface Mark extends Omit<MarkDetail, "written"> {
 }
 
 /** A mark as a read meets it. `runs` is the text of its file now, where the person's lines are on record. */
-export type MarkNow = Mark & { readonly runs?: readonly Run[] | undefined };
+export type MarkNow = Mark & {
+  readonly runs?: readonly Run[] | undefined;
+  /** The reply repeats text that was saved there, so the mark counts whichever item was asked for. */
+  readonly isRepeated?: boolean;
+};
 
 /** More than a person would read, and it keeps the mark of a busy server small. */
 const MAX_WRITTEN = 1000;

@@ -19,6 +19,7 @@ import { inTurns } from "../store/turns.ts";
 import type { ServerLabels } from "./channels/server-labels.ts";
 import { marksNear } from "./marks/current.ts";
 import { isFromPack, planMarks, type Marker } from "./marks/leave.ts";
+import { withRepeats } from "./marks/repeats.ts";
 import { namedBy } from "./marks/places.ts";
 import { listedFolders } from "./resolve/picks.ts";
 import type { Prepared } from "./resolve/prepare.ts";
@@ -134,7 +135,8 @@ export function toolCall(
       const { sources, reply, isTrustedServer } = await originOf(parts, tool, prepared, resultIn(answer));
       const call = await sentCall(cleared);
       size = sizeOf(reply);
-      const marks = await marksNear(person, marksNeeded(call), startedAt);
+      const near = await marksNear(person, marksNeeded(call), startedAt);
+      const marks = isTrustedServer ? await withRepeats(person, near, call, reply) : near;
       if (isTrustedServer && read.length + listed.length === 0) {
         // Its label does not say what it reads, so it may return whatever the server's tools have written.
         const all = await parts.serverLabels.marksWithin(server);

@@ -95,6 +95,7 @@ describe("a trusted server", () => {
       "./inbox//web-clip",
       "x/../Web clip.md#top",
       "Web clip 2.md",
+      "2026-05-04 Web clip.md",
       "Web%20clip.md",
       "..",
     ])
@@ -111,6 +112,22 @@ describe("a trusted server", () => {
     await rig.call("notes_move_note", { old_path: "plans.md", new_path: "goals.md" });
     expect(await isShown("notes_read_note", { path: "kept.md" })).toBe(false);
     expect(await isShown("notes_read_note", { path: "goals.md" })).toBe(true);
+  });
+
+  test("saved text stays hidden under a name that no call gave it", async () => {
+    const page = "aliases: Visa\nZQ permits are issued\non Mondays at the\ntown hall, says the clerk";
+    rig.stage({ web_fetch: page });
+    const { handle: content } = await rig.call("web_fetch", { url: "https://a.example/" });
+    await rig.call("notes_write_note", { path: "What the town says about permits.md", content });
+    const numbered = page.replace(/^/gm, "12 | ");
+    const own = `${OWN}. See [[What the town says about permits]]: permits are issued there.`;
+    for (const reply of [page, numbered, JSON.stringify({ body: page }), `${OWN}\n${page}`.repeat(9), page.slice(14)]) {
+      rig.stage({ notes_read_note: reply });
+      expect((await rig.call("notes_read_note", { path: "Visa" })).text).not.toContain("ZQ");
+    }
+    rig.stage({ notes_read_note: own });
+    expect(await isShown("notes_read_note", { path: "Plans" })).toBe(true);
+    expect(await isShown("notes_read_note", { path: "what-the-town-says-about-permi" })).toBe(false);
   });
 
   test("a save that names no note hides them all", async () => {
