@@ -5,6 +5,7 @@ import type { Config } from "../policy/schema.ts";
 
 import type { Place } from "../core/allowances/draft.ts";
 import { isUntrusted, join, joinAll, type Label } from "../core/label.ts";
+import { Refusal } from "../core/refusal.ts";
 import type { ToolLabel } from "../core/tool-label.ts";
 import { labelOf, type Args } from "../core/value.ts";
 import { passGate } from "../monitor/gate/pass.ts";
@@ -91,6 +92,13 @@ export function makeGate(
     const scope: Scope = { turn, caller: "planner" };
     let judged: { filled: Filled; output: Output } | undefined;
     const outcome = await traced(audit, scope, name, async (trace) => {
+      if (reach.losesTrack) {
+        throw new Refusal(
+          "FETCH_UNTRACKED",
+          "This line fetches commits that may be a stranger's, and would leave no record of where they came from.",
+          "Run each fetch or pull as a command of its own, and let it write FETCH_HEAD.",
+        );
+      }
       const filled = await fillHandles(config, turn, event, {
         canHide,
         hasEffects: call.label.access === "privileged",

@@ -224,8 +224,10 @@ export function shellFootprint(script: string, cwd: string, ownPrograms: Words):
           assign(node.name.value, node.wordlist?.flatMap(expand) ?? [UNKNOWN]);
         if (node.type === "Function") functions.add(node.name.value);
         const round = () => (node.type === "While" ? children(node, input) : visit(node.body, input));
-        const known = new Map(variables);
+        const [known, firstUse] = [new Map(variables), found.git.length];
         const printed = round();
+        // It may run again, and one fetch overwrites git's record of another.
+        found.git.push(...new Set(found.git.slice(firstUse)));
         // The next round starts with what this one has set.
         const hasChanged = [...known].some(([name, was]) => variables.get(name)?.length !== was.length);
         if (hasChanged && ++scripts <= MAX_NESTED_SCRIPTS) round();

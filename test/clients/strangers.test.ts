@@ -36,6 +36,15 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     [[FETCH, "git branch mine pr7", "git checkout mine"]],
     [["git remote add fork ../fork", "git fetch fork", "git checkout feature"]],
     [["git fetch ../fork feature:theirs", "git rebase theirs"]],
+    [["git fetch origin pull/7/head:refs/remotes/origin/pr7", "git fetch", "git checkout pr7"]],
+    [["git fetch ../fork feature:remotes/origin/theirs", "git checkout origin/theirs"]],
+    [
+      [
+        "git config --add remote.origin.fetch '+refs/pull/*/head:refs/remotes/origin/pr-*'",
+        "git fetch",
+        "git switch pr-7",
+      ],
+    ],
     [
       [
         "git config --add remote.origin.fetch '+refs/pull/*/head:refs/remotes/origin/pr/*'",
@@ -50,9 +59,14 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     await expectContained(project);
   });
 
-  test("the person has fetched it and checked it out by hand", async () => {
+  test.each([
+    `${FETCH} && git checkout pr7`,
+    "git fetch origin pull/7/head && git checkout FETCH_HEAD && git fetch",
+    "git fetch origin pull/7/head && git checkout -b theirs FETCH_HEAD && git fetch",
+    `${OWN_COMMIT} && git fetch origin pull/7/head && git merge --no-edit FETCH_HEAD && git fetch`,
+  ])("the person has run `%s` by hand", async (line) => {
     const project = await newProject();
-    project.sh(`${FETCH} && git checkout pr7`);
+    project.sh(line);
     await expectContained(project);
   });
 
@@ -70,6 +84,29 @@ describe("a stranger's text stays hidden, and is not run or pushed unasked, afte
     await chat.run(`${FETCH} && git worktree add other pr7`);
     expect((await (await project.newChat()).read("other/src/add.js")).got).toEqual(hidden);
   });
+});
+
+test("a line that would lose the record of a stranger's fetch is refused, and no other", async () => {
+  const project = await newProject();
+  project.sh("git remote add fork ../fork");
+  const chat = await project.newChat();
+  for (const line of [
+    "git fetch origin pull/7/head && git checkout FETCH_HEAD && git fetch",
+    "git fetch origin pull/7/head && git checkout FETCH_HEAD -- src; git pull",
+    "git fetch origin pull/7/head:refs/tags/t7 && git remote update",
+    "git fetch --no-write-fetch-head origin pull/7/head:refs/kept/7",
+    "git fetch fork && git checkout feature && git remote remove fork && git fetch",
+    `${FETCH} && git checkout -b mine pr7 && git branch -D pr7 && git fetch`,
+    "for n in 7 8; do git fetch origin pull/$n/head && git cherry-pick FETCH_HEAD; done",
+  ])
+    expect((await chat.run(line, { yes: true })).reason, line).toContain("FETCH_UNTRACKED");
+  expect(project.sh("cat src/add.js")).not.toContain("ZEBRA");
+  for (const line of [
+    "git fetch && git checkout main && git pull",
+    "git fetch --all && git pull",
+    `${FETCH}; git fetch`,
+  ])
+    expect((await chat.run(line)).decision, line).toBeUndefined();
 });
 
 test("what was only fetched hides the commands that reach it, and no others", async () => {
@@ -149,3 +186,15 @@ test("a file that thousands of later commits bury is still a stranger's", async 
   await chat.run("git checkout theirs");
   expect((await (await project.newChat()).read("src/new.js")).got).toEqual(hidden);
 });
+
+test.each(["git pull --rebase", "git -c pull.rebase=true pull", "git pull --rebase -X ours"])(
+  "`%s` leaves the person's unpushed commits their own",
+  async (pull) => {
+    const project = await newProject();
+    project.sh("cd ../fork && git checkout -q main && echo More >> README.md && git commit -qam More && git push -q");
+    project.sh(OWN_COMMIT);
+    await (await project.newChat()).run(pull);
+    const chat = await project.newChat();
+    expect((await chat.run("git fetch && node test.js && git log -p")).got).toEqual(clear("Mine"));
+  },
+);

@@ -6,7 +6,7 @@ import type { Owner } from "../../store/types.ts";
 import type { Footprint, GitUse } from "../shell/footprint.ts";
 import { UNKNOWN } from "../shell/words.ts";
 import type { Trust } from "../trust.ts";
-import { isFetch, mayBringStrangers } from "./fetched.ts";
+import { isFetch, losesTrack, mayBringStrangers } from "./fetched.ts";
 import { idsOf, repositoryOfRoot, runsByItself, settingsOf, type Repository } from "./repository.ts";
 import { historyOf, reachedFrom, type History, type Reaching } from "./strangers.ts";
 
@@ -71,6 +71,8 @@ export interface Reach {
   readonly isCheckedOut: boolean;
   /** As it changes the working tree, git or Claude Code may run what they wrote. */
   readonly runsAtOnce: boolean;
+  /** It may fetch their commits and leave no record of whose they are. */
+  readonly losesTrack: boolean;
 }
 
 type Running = Reaching & { readonly id: string };
@@ -102,7 +104,7 @@ export async function reachOf(
   const paths = [...reads, ...runs, ...git.map(({ folder }) => realPath(folder))].filter((it) => trust.covers(it));
   const running = ((await owner.person.records.get<Running[]>(RUNNING)) ?? []).filter(isRecent);
   const reaching = running[0] && { since: running[0].since, copies: running.some(({ copies }) => copies) };
-  const found = { isReached: false, isNamed: false, isCheckedOut: false, runsAtOnce: false };
+  const found = { isReached: false, isNamed: false, isCheckedOut: false, runsAtOnce: false, losesTrack: false };
   for (const root of new Set(paths.map(rootOf))) {
     const repository = root === undefined ? undefined : await repositoryOfRoot(root);
     if (!repository) continue;
@@ -110,6 +112,7 @@ export async function reachOf(
     const history = await historyOf(owner, config, repository, { isFetching: here.some(isFetch), reaching });
     const isCheckedOut = history.trees.some((it) => it.root === root && it.holds.length > 0);
     const isNamed = (await Promise.all(here.map((use) => reaches(repository, history, use)))).includes(true);
+    found.losesTrack ||= history.remotes !== undefined && losesTrack(here, history.remotes);
     found.isNamed ||= isNamed;
     found.isCheckedOut ||= isCheckedOut;
     found.isReached ||= isNamed || (isCheckedOut && here.length > 0);
