@@ -1,4 +1,5 @@
 // Which stored results a value's lack of trust is due to. The person can endorse those.
+import { extended } from "./extended.ts";
 import { controlOf } from "./rules/control.ts";
 import type { Finding, Judged } from "./decision.ts";
 import { own } from "./json/json.ts";
@@ -21,7 +22,7 @@ export function attributed(labels: LabelTree, id: string, places: readonly Place
     const { doubts } = join({ integrity: "constrained", readers: null, sources: [], doubts: [source] }, passed);
     const made = new Map<Label, Label>();
     return mapLabels(tree, (label) => {
-      if (!made.has(label)) made.set(label, label.integrity === "trusted" ? label : { ...label, doubts });
+      if (!made.has(label)) made.set(label, label.integrity === "trusted" ? label : extended(label, { doubts }));
       return made.get(label) as Label;
     });
   }

@@ -80,9 +80,9 @@ export function makeMonitor({ config, person, servers, offLimits, audit, log }: 
     const label = withNamedPicks(tool, withSoundPicks(tool, tools(), prepared), args, () => readsOf(scope.turn));
     const resolved = { ...prepared, args, label };
     return {
-      ...toolCall({ config, person, preparer, serverLabels }, tool, resolved, source, scope.conditions),
       isDeclared: (argument) => isDeclared(tool, argument),
       useOfPath: (argument) => useOfPath(tool.written, resolved.label, argument),
+      ...toolCall({ config, person, preparer, serverLabels }, tool, resolved, source, scope.conditions),
     };
   }
 

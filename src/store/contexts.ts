@@ -1,3 +1,4 @@
+import { extended } from "../core/extended.ts";
 import { withReaders } from "../core/allowances/readers.ts";
 import { flowsTo, isUntrusted, join, TRUSTED, UNKNOWN, withoutDoubts, worse, type Label } from "../core/label.ts";
 import { privacyOf } from "../core/learned.ts";
@@ -32,13 +33,8 @@ const covers = (context: Context, label: Label, text: Label): boolean =>
   (!isUntrusted(label) || sourcesAfter(context.label, label).length === context.label.sources.length) &&
   holds(context, label, text);
 
-const fresh = (key: ContextKey, epoch: string): Context => ({
-  ...key,
-  id: idOf(key),
-  label: TRUSTED,
-  epoch,
-  reasons: [],
-});
+const fresh = (key: ContextKey, epoch: string): Context =>
+  extended(key, { id: idOf(key), label: TRUSTED, epoch, reasons: [] });
 
 /**
  * A context names only the calls that gave it its integrity. A date that was shown from one mail is not why a context is

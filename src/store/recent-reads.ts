@@ -37,18 +37,24 @@ interface Chat {
   readonly context: ContextKey;
 }
 
-const sizeOf = (reads: readonly Read[]): number => reads.reduce((sum, { size }) => sum + size, 1);
-const chats = new LRUCache<string, readonly Read[]>({ maxSize: TOTAL_SIZE, sizeCalculation: sizeOf, ttl: LIFE_MS });
+const chats = new LRUCache<string, { readonly reads: Read[]; readonly total: number }>({
+  maxSize: TOTAL_SIZE,
+  sizeCalculation: ({ total }) => total,
+  ttl: LIFE_MS,
+});
 const keyOf = ({ person, context }: Chat): string => `${person.id} ${idOf(context)}`;
 
 /** Newest first. It may hold what was forgotten, so nothing of it may be shown: see `readsToShow`. */
-export const readsOf = (chat: Chat): readonly Read[] => chats.get(keyOf(chat)) ?? [];
+export const readsOf = (chat: Chat): readonly Read[] => chats.get(keyOf(chat))?.reads.slice() ?? [];
 
-export function noteRead(chat: Chat, read: Omit<Read, "at">): void {
-  const newest = { ...read, at: Date.now(), size: Math.min(read.size + 1000, TOTAL_SIZE / 2) };
-  let room = CHAT_SIZE;
-  const older = readsOf(chat).filter(({ size }, at) => at < MAX_READS - 1 && (room -= size) >= 0);
-  chats.set(keyOf(chat), [newest, ...older]);
+export function noteRead(chat: Chat, { data, size, call, asked }: Omit<Read, "at">): void {
+  const key = keyOf(chat);
+  const { reads, total } = chats.get(key) ?? { reads: [], total: 0 };
+  let older = total;
+  while (reads.length >= MAX_READS || older > CHAT_SIZE) older -= reads.pop()?.size ?? older;
+  const newest = { at: Date.now(), size: Math.min(size + 1000, TOTAL_SIZE / 2), data, call, asked };
+  reads.unshift(newest);
+  chats.set(key, { reads, total: older + newest.size });
 }
 
 /** Those that no reset, `forget` or expiry has ended. */

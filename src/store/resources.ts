@@ -10,11 +10,14 @@ type MarkPowers = Pick<Powers, "clearMark" | "replaceMark">;
 export function makeResources(records: Records, leases: Records): Resources & MarkPowers {
   async function near(resources: readonly string[]): Promise<Mark[]> {
     const keys = [...new Set(resources.map(keyOf))];
+    if (keys.length === 0) return [];
     const [outer, inner] = await Promise.all([
       Promise.all([...new Set(keys.flatMap(keysAround))].map((key) => records.get<Mark>(key))),
       Promise.all(keys.map((key) => records.list<Mark>(`${key}/`))),
     ]);
-    return [...outer.flatMap((mark) => mark ?? []), ...inner.flat().map(({ value }) => value)];
+    const marks = outer.filter((mark) => mark !== undefined);
+    for (const list of inner) for (const { value } of list) marks.push(value);
+    return marks;
   }
 
   async function within(resource: string) {

@@ -1,3 +1,4 @@
+import { extended } from "../extended.ts";
 import { membersOf } from "../rules/audience.ts";
 import { isList, isObject, own, type Json, type JsonObject } from "../json/json.ts";
 import {
@@ -113,7 +114,7 @@ export function* labelResult(data: Json, how: Labelling): Generator<void, LabelT
     // Tools echo their arguments. A field that is better than untrusted is the label's promise that they do not here.
     const label = join(stated, parts.isField && parts.integrity !== "untrusted" ? pickedBy(inputs) : inputs);
     const isFreeText = parts.integrity !== "untrusted" && !parts.isChecked;
-    return { ...parts, derived: {}, label: isFreeText ? join(label, onFreeText) : label };
+    return extended(parts, { derived: {}, label: isFreeText ? join(label, onFreeText) : label });
   }
 
   const asChecked = (from: Claim, isChecked: boolean): Claim =>

@@ -1,4 +1,5 @@
 // The labels of a tool's reply: what the tool's label and arguments say, and then the marks on what was read.
+import { extended } from "../extended.ts";
 import { bearingOn } from "../items.ts";
 import { isObject, type Json, type JsonObject } from "../json/json.ts";
 import { isPrivate, isUntrusted, join, TRUSTED, withIntegrity, type Label } from "../label.ts";
@@ -88,7 +89,7 @@ function* labelledByPart(terms: Terms, reply: JsonObject, byRule: Json | undefin
   });
   // JSON text can hold more than its value does, under a repeated key. No schema has checked that part.
   const dropsText = isMixed(output, join(call.passed, onFreeText)) && !isUntrusted(labelOf(labels));
-  return { ...(dropsText ? { value: data.value } : data), labels: { ...labels, origin: originOf(call) } };
+  return extended(dropsText ? { value: data.value } : data, { labels: extended(labels, { origin: originOf(call) }) });
 }
 
 function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, LabelledResult> {
@@ -121,17 +122,8 @@ function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, Labe
   if (!isDescribed && !(isStructured && call.hasOutputSchema) && (isBlocks || !mixed)) {
     const verbatim = verbatimIf(whole);
     const labels = { label: whole, origin: originOf(call) };
-    const read = (): Labelled => ({ labels, ...(isBlocks ? { value: all } : dataIn(reply)) });
-    if (!verbatim) return { data: echoing(read()), ...besides };
-    let data: Labelled | undefined;
-    // A result that passes through is never parsed.
-    return {
-      verbatim,
-      get data() {
-        return (data ??= read());
-      },
-      ...besides,
-    };
+    const data: Labelled = { labels, ...(isBlocks ? { value: all } : dataIn(reply)) };
+    return verbatim ? { verbatim, data, ...besides } : { data: echoing(data), ...besides };
   }
 
   const byRule = embedded?.text ?? (parse && (yield* parsed(parse, reply)));

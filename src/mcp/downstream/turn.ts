@@ -94,9 +94,9 @@ export function turnFor(proxy: Proxy, exchange: Exchange, during?: During): Turn
   const { client, ask } = exchange;
   const sampling = objectAt(client.capabilities, "sampling");
   return {
-    ...plainTurn(proxy, exchange),
     progress: progressTo(exchange),
     relay: relayTo(proxy, exchange, during),
+    ...plainTurn(proxy, exchange),
     ...(sampling && {
       sample: (params, stop) => ask("sampling/createMessage", unsafeAside(params), { signal: stop }),
       sampleTools: "tools" in sampling,

@@ -195,9 +195,9 @@ export function makePeer(host: Host, wire: Wire) {
   return { request, receive, countMessage, fail, notify: (method: string) => post({ method }) };
 }
 
-export const withMeta = (params: JsonObject, meta: JsonObject): JsonObject => ({
+export const withMeta = ({ _meta: old, ...params }: JsonObject, meta: JsonObject): JsonObject => ({
+  _meta: isObject(old) ? { ...old, ...meta } : meta,
   ...params,
-  _meta: isObject(params["_meta"]) ? { ...params["_meta"], ...meta } : meta,
 });
 
 export function outcomeOf(message: JsonObject): JsonObject | Error {

@@ -72,7 +72,7 @@ async function actOn(config: Config, loaded: Loaded, decision: Decision, trace: 
   if (isByPerson) loaded.scope.onAllowed?.(question ? "now" : "earlier");
   if (question) noteCall(person, loaded.context, true);
   await noteRecipients(person, judged, ![undefined, "assurance"].includes(permitOf(decision)));
-  return { status: "done", result: { ...sent, judged: judged.args, isEndorsed: earlier?.isVouched === true } } as const;
+  return { status: "done", result: { judged: judged.args, isEndorsed: earlier?.isVouched === true, ...sent } } as const;
 }
 
 export async function passGate(config: Config, scope: Scope, trace: Trace, request: Request): Promise<Outcome<Passed>> {

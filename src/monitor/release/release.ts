@@ -122,8 +122,8 @@ export function makeRelease(config: Config, audit: Audit) {
         keptAs: result.stored,
       });
       // It says no more than the lack of an error does.
-      const ok = result.facts?.ok === "implied" && { ok: true };
-      return jsonResult(seal<JsonObject>({ ...ok, ...seen, ...more }), error !== undefined);
+      const ok: JsonObject = result.facts?.ok === "implied" ? { ok: true } : {};
+      return jsonResult(seal<JsonObject>(Object.assign(ok, seen, more)), error !== undefined);
     },
 
     /** Passes on a call's progress. Its text passes only where a result with this label would. */

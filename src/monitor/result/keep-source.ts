@@ -1,4 +1,5 @@
 // Keeps a result that outsiders had a say in, so that a question can name it and offer it to be read.
+import { extended } from "../../core/extended.ts";
 import type { WrittenLabel } from "../../policy/label-schema.ts";
 import { attributed, hasLongList, type Place } from "../../core/doubts.ts";
 import { isList, type JsonObject } from "../../core/json/json.ts";
@@ -50,7 +51,7 @@ export async function keepSource({ turn, caller }: Scope, data: Labelled, read: 
   const [id, about] = [newId("h"), aboutOf(data, read)];
   const places = about.items?.map(({ place }): Place => place) ?? [];
   const kept = { ...data, labels: attributed(data.labels, id, places, read.passed) };
-  return turn.person.vault.put({ ...kept, about }, id).then(
+  return turn.person.vault.put(extended(kept, { about }), id).then(
     (stored) => ({ data: kept, stored }),
     () => ({ data }),
   );

@@ -66,10 +66,10 @@ const listed = (value: Json | undefined): readonly Json[] => (isList(value) ? va
 
 function toolResult({ content, structuredContent = null, isError, ...rest }: JsonObject): JsonObject {
   return {
-    ...rest,
     content: listed(content)
       .filter((block) => !isBlank(block))
       .map(mendedBlock),
+    ...rest,
     ...(structuredContent !== null && { structuredContent }),
     // Doubt means an error, whose text is hidden.
     ...(typeof isError === "boolean" ? { isError } : isError && !/^false$/i.test(asText(isError)) && { isError: true }),

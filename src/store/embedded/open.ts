@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { chmodSync, mkdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Backend, Records } from "../backend.ts";
+import type { Backend, Listed, Records } from "../backend.ts";
 import { olderStore } from "../migration/from-lmdb.ts";
 import { migrated } from "../migration/migrate.ts";
 import { makeValues } from "../values.ts";
@@ -60,8 +60,8 @@ export async function openEmbedded(
   }
 
   const records: Records = {
-    get: async (key) => state().records.get(key),
-    list: async (prefix) => state().records.list(prefix),
+    get: async <T>(key: string) => state().records.get(key) as T | undefined,
+    list: async <T>(prefix: string) => state().records.list(prefix) as Listed<T>,
     update: async (key, change, isSynced) => state().records.update(key, change, isSynced),
   };
   const file = valueFile(folder, { state, keys, maxBytes, warn });

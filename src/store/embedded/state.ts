@@ -1,7 +1,6 @@
 // state.db: the records, which any number of processes read and change.
 import { closeSync, constants, openSync, readFileSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
-import type { Listed, Records } from "../backend.ts";
 import { FORMAT_VERSION } from "../migration/format.ts";
 import { DamagedRecord, FORMAT } from "../record-cipher.ts";
 import { damaged, removed } from "./damage.ts";
@@ -120,10 +119,10 @@ export function openState(folder: string, older?: () => Entry[]) {
     }
   }
 
-  const records: Records = {
-    get: async <T>(key: string) => (checkFile(), cache.get(key) as T | undefined),
-    list: async <T>(prefix: string) => (checkFile(), cache.list(prefix) as Listed<T>),
-    update: async <T>(key: string, change: (old: T | undefined) => T | undefined, isSynced = true) =>
+  const records = {
+    get: (key: string): unknown => (checkFile(), cache.get(key)),
+    list: (prefix: string): readonly Entry[] => (checkFile(), cache.list(prefix)),
+    update: <T>(key: string, change: (old: T | undefined) => T | undefined, isSynced = true) =>
       locked(() => {
         const old = table.get<T>(key);
         const next = change(old);
