@@ -47,4 +47,6 @@ function asDeclared(item: Labelled, root: JsonObject, schemas: readonly JsonObje
 }
 
 export const withDeclaredText = (args: Args, inputSchema: JsonObject): Args =>
-  mapValues(args, (arg, name) => asDeclared(arg, inputSchema, propertyOf(inputSchema, [inputSchema], name)));
+  mapValues(args, (arg, name) =>
+    isText(arg.value) ? arg : asDeclared(arg, inputSchema, propertyOf(inputSchema, [inputSchema], name)),
+  );

@@ -20,11 +20,12 @@ async function load({ vault, records }: Person, id: string): Promise<Labelled | 
 
 /** Loads the values that the planner has named, given the paths that it wrote after each id. */
 async function loadAll(turn: Turn, paths: ReadonlyMap<string, string>): Promise<Lookup> {
+  if (paths.size === 0) return () => undefined;
   const written = [...paths.values()];
   const hasDigits = /\d\D*\d/.test(written.join(""));
   // A part that a private figure has picked is as private as that figure.
   const pickers = hasDigits ? labelsOfPaths(written, await figuresShown(turn.person, turn.context)) : [];
-  const sites = paths.size > 0 ? (await chatStatesOf(turn.person).get(turn.context)).allowances : [];
+  const sites = (await chatStatesOf(turn.person).get(turn.context)).allowances;
   const found = new Map<string, Labelled>();
   for (const [at, id] of [...paths.keys()].entries()) {
     const [whole, picker] = [knownToSites(await load(turn.person, id), id, sites), privacyOf(pickers[at] ?? TRUSTED)];
