@@ -122,8 +122,17 @@ function* labelledSuccess(terms: Terms, reply: JsonObject): Generator<void, Labe
   if (!isDescribed && !(isStructured && call.hasOutputSchema) && (isBlocks || !mixed)) {
     const verbatim = verbatimIf(whole);
     const labels = { label: whole, origin: originOf(call) };
-    const data: Labelled = { labels, ...(isBlocks ? { value: all } : dataIn(reply)) };
-    return verbatim ? { verbatim, data, ...besides } : { data: echoing(data), ...besides };
+    const read = (): Labelled => ({ labels, ...(isBlocks ? { value: all } : dataIn(reply)) });
+    if (!verbatim) return { data: echoing(read()), ...besides };
+    let data: Labelled | undefined;
+    // A result that passes through is never parsed.
+    return {
+      verbatim,
+      get data() {
+        return (data ??= read());
+      },
+      ...besides,
+    };
   }
 
   const byRule = embedded?.text ?? (parse && (yield* parsed(parse, reply)));

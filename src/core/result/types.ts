@@ -80,6 +80,7 @@ export interface ToolResult {
 /** What an upstream answered, labelled. */
 export interface LabelledResult {
   readonly tool?: string;
+  /** Beside `verbatim` it is parsed only when it is read, so do not copy such a result. */
   readonly data: Labelled;
   /** The vault id of `data`, where it is stored already. */
   readonly stored?: string;
