@@ -128,15 +128,26 @@ export interface Reach {
   readonly landing: ReadonlyMap<string, boolean>;
 }
 
+/** Whoever rewrites a marked file, as `git stash` does, has not written its name. Its mark already says who has. */
+async function markRewritten(person: Person, paths: readonly string[], label: Label, detail: MarkDetail) {
+  for (const path of paths) {
+    const isNamed =
+      isPlainFile(path) && (await isMarkedItself(person, resourceOf(path)))?.resource === resourceOf(path);
+    await mark(person, [path], label, isNamed ? { ...detail, names: TRUSTED } : detail);
+  }
+}
+
 /** False if a folder is too large to tell what the command changed. */
 export async function markChanges(person: Person, { since, named, landing }: Reach, control: Label, output: Reading) {
   const hasChanged = (path: string) => (changedAt(path) ?? 0) >= since;
   const inside = (path: string) => (isFolder(path) ? (changedBelow(since, path, false) ?? path) : path);
   const touched = named.filter(hasChanged).flatMap(inside);
-  await mark(person, fewest(touched), join(control, output.label), { causes: causesIn(person, control, output) });
+  await markRewritten(person, fewest(touched), join(control, output.label), {
+    causes: causesIn(person, control, output),
+  });
   const landed = [...landing].map(([folder, isDeep]) => changedBelow(since, folder, isDeep));
   const rest = fewest(landed.flatMap((paths) => paths ?? []));
   // The person saw any command of an untrusted chat, and it named none of these.
-  if (rest.length > 0) await mark(person, rest, output.label, { causes: causesIn(person, TRUSTED, output) });
+  if (rest.length > 0) await markRewritten(person, rest, output.label, { causes: causesIn(person, TRUSTED, output) });
   return !landed.includes(undefined);
 }

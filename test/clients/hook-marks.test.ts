@@ -135,6 +135,20 @@ test("a marked note hides no names and no history, but whatever may print its te
   expect(await it.integrity()).toBe("trusted");
 });
 
+test("stashing a marked note hides no names afterwards, and a copy under a name from its text does", async () => {
+  const it = await newProject();
+  await it.write("me.md", await it.hide("ZQ"));
+  await it.newChat();
+  for (const command of ["git stash", "git stash pop"]) await it.run(command);
+  for (const command of ["ls", "git status --short"]) expect((await it.run(command)).isHidden, command).toBe(false);
+  expect((await it.run("cat me.md")).isHidden).toBe(true);
+  it.sh(`echo 'fs = require("fs"); fs.copyFileSync("me.md", fs.readFileSync("me.md", "utf8"))' > build.js`);
+  await it.newChat();
+  await it.run("node build.js");
+  expect(it.sh("ls")).toContain("ZQ");
+  expect((await it.run("ls")).isHidden).toBe(true);
+});
+
 test("a commit's message from a marked file or an unseen untrusted chat hides the log", async () => {
   const copied = await newProject();
   await copied.write("new.md", await copied.hide("ZQ"));
