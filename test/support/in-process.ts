@@ -3,21 +3,27 @@
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { PassThrough } from "node:stream";
 import { pino } from "pino";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import { attach } from "../../src/mcp/downstream/attach.ts";
 import { lineTransport } from "../../src/mcp/downstream/stdio.ts";
 import { startProxy } from "../../src/mcp/start-proxy.ts";
 import { loadConfig } from "../../src/policy/load.ts";
 import { clientOn } from "./proxy.ts";
 
+function replaceEnvironment(variables) {
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, variables);
+}
+
 /** As a client does for a process, this leaves the proxy only the place's variables and those that the system needs. */
 function useEnvironment({ env, path }) {
-  const others = Object.keys(process.env).filter((name) => !/^(VITEST|SYSTEMROOT$|TE?MP)/i.test(name));
-  for (const name of others) vi.stubEnv(name, undefined);
+  const before = { ...process.env };
+  const needed = Object.entries(before).filter(([name]) => /^(VITEST|SYSTEMROOT$|TE?MP)/i.test(name));
   // The library that finds these folders has already read the real HOME.
   const folders = { XDG_CONFIG_HOME: path("home/.config"), XDG_DATA_HOME: path("home/.local/share") };
-  for (const [name, value] of Object.entries({ ...folders, ...env })) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
+  replaceEnvironment({ ...Object.fromEntries(needed), ...folders, ...env });
+  // `vi.unstubAllEnvs` would also undo the scratch HOME of a proxy that the file shares.
+  onTestFinished(() => replaceEnvironment(before));
 }
 
 /** Gives the two ends that a process would have. `end` stops the proxy. Its servers are still processes of their own. */
