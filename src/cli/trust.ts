@@ -104,7 +104,7 @@ export const run: Command = async (argv) => {
   const { values, positionals } = readFlags(argv, { remove: { type: "boolean" } });
   const configs = (values.config === undefined ? ownConfigs() : [values.config]).map((file) => loadConfig(file));
   if (positionals.includes("") || (values.remove && positionals.length === 0)) {
-    throw usageError("Name a folder, a URL, a typed id or a server, as in server:notes.");
+    throw usageError("Name a folder, a URL, a repository (github:acme/handbook) or a server (server:notes).");
   }
   if (positionals.length === 0) {
     print(visible(listing(configs)) || "Nothing is trusted.");

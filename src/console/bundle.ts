@@ -66,7 +66,7 @@ function insidersIn(text: string): string[] {
   const named = text.split(/[\s,;]+/).filter(Boolean);
   const bad = named.find((it) => !isPartyPattern(it));
   if (bad === undefined) return named;
-  throw new HTTPException(400, { message: `"${bad}" is not an address, a host or a typed id.` });
+  throw new HTTPException(400, { message: `"${bad}" is not an address, a host or an id such as slack:C0123.` });
 }
 
 export function bundleRoutes(home: string, audit: Audit): Hono<Signed> {

@@ -96,7 +96,7 @@ async function checkSettings(send: Send): Promise<string | undefined> {
 const noKey = () =>
   new Refusal(
     "STORE_KEY",
-    'The config names a Redis and no "storeKey", so private text would lie there in clear.',
+    'The config names a Redis and no "storeKey", so private text would be stored there unencrypted.',
     'Make a key with `openssl rand -hex 24`, put it in STORE_KEY for every replica, and set "storeKey": "${STORE_KEY}". The first start with it encrypts what is there.',
   );
 

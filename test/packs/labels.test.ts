@@ -105,7 +105,7 @@ test("a draft takes effect only when a person accepts it, and the config keeps i
     send: { access: "privileged", input: { confidentiality: "public", audience: ["to"], args: { body: "untrusted" } } },
   });
   expect(JSON.parse(draft.stdout).labels.crm.odd).toBeUndefined();
-  expect(draft.stderr).toContain("crm_odd keeps the strict label");
+  expect(draft.stderr).toContain("crm_odd gets no label");
   await inTerminal(argv, place.env, "\n");
   expect(readFileSync(place.config, "utf8")).toBe(before);
 

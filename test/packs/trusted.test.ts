@@ -202,7 +202,7 @@ test("`init` asks once about each folder, and twice about a server with no pack,
   place.write("mcp.json", JSON.stringify({ mcpServers: { ...listed, late: place.canned("late", { get_a: {} }) } }));
   const again = (await init("y", "y", "n")).output;
   expect(again).not.toMatch(/Trust the folder|db, going by/);
-  expect(again).toMatch(/late, going by[^]*keep the strict label[^]*Done/);
+  expect(again).toMatch(/late, going by[^]*late has no labels[^]*Done/);
 });
 
 test("a reveal offers to trust its folder, but not for a marked file or once the chat is untrusted", async () => {

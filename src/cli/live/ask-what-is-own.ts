@@ -22,7 +22,7 @@ export async function askAboutFolders(ask: Ask, file: string, home: string): Pro
     if (isTrustedSource(config, realPath(folder)) || answered.has(declined) || answered.has(accepted)) continue;
     const warning = warningFor(folder);
     if (warning) say(`Warning for ${folder}: ${warning}`);
-    const question = `Trust the folder ${folder}? Your assistant then reads it in clear, so no outsider may write there.`;
+    const question = `Trust the folder ${folder}? Your assistant will read it and may obey it, so say yes only if no outsider writes there.`;
     const isOwn = await agrees(ask, question);
     if (isOwn) addTrusted(file, folder.replace(/\/?$/, "/**"));
     answered.add(isOwn ? accepted : declined);
@@ -39,6 +39,8 @@ export async function askAboutServer(ask: Ask, config: Config, live: LiveServer,
   draft.failures.forEach(say);
   if (draft.judged.size === 0) return;
   if (!(await reviewDraft(ask, config, draft)))
-    say(`Its tools keep the strict label. Later: ${suggestCommand(name, config)}`);
+    say(
+      `${name} has no labels, so even reading from it may ask. To label it later, run ${suggestCommand(name, config)}.`,
+    );
   answered.add(subject);
 }

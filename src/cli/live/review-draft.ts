@@ -40,7 +40,7 @@ export async function draftServer(
       if (config.model && isForModel(tool)) judged.set(...(await judgeWithModel(config, server, tool)));
       else judged.set(tool, judge(server, tool));
     } catch (error) {
-      failures.push(`${served.name} keeps the strict label: ${causeOf(error)}`);
+      failures.push(`${served.name} gets no label, so it counts as sending: ${causeOf(error)}`);
     }
   }
   return { entry, server, judged, failures };
@@ -70,10 +70,16 @@ async function corrected(ask: Ask, tool: Tool, old: Judgement): Promise<Judgemen
   const usual = EFFECTS.indexOf(old.effect) + 1;
   const typed = await ask(`1 only reads. 2 changes something. 3 deletes, pays, shares or runs code. Which? [${usual}]`);
   const effect = EFFECTS[Number(typed || usual) - 1] ?? old.effect;
-  const sendsOut = await agrees(ask, "Can what it is given reach anyone but you?", old.sendsOut);
+  const sendsOut = await agrees(
+    ask,
+    `Can what is passed to ${tool.definition.name} reach anyone but you?`,
+    old.sendsOut,
+  );
   const content: string[] = [];
   for (const name of effect === "changes" ? possibleContent(tool) : []) {
-    if (await agrees(ask, `May an outsider's text be saved in ${name}?`, old.content.includes(name)))
+    if (
+      await agrees(ask, `May an outsider's text be saved through its argument "${name}"?`, old.content.includes(name))
+    )
       content.push(name);
   }
   return { effect, sendsOut, content };
@@ -116,7 +122,7 @@ export async function reviewDraft(ask: Ask, config: Config, first: ServerDraft):
     ...(local === undefined ? [] : [[["mcpServers", name, "local"], local] as const]),
     ...labelsOf(draft).map(([tool, label]) => [["labels", name, tool], label] as const),
   ]);
-  say("Saved. The labels take effect when the client next starts the proxy.");
+  say("Saved. Restart your client to use these labels.");
   const hasReader = [...draft.judged.values()].some(({ effect }) => effect === "reads");
   const isOpen = hasReader && !config.trusted.includes(wholeServer(name)) && !name.includes("*");
   if (isOpen && (await agrees(ask, ownQuestion(name)))) addTrusted(config.file ?? config.path, wholeServer(name));

@@ -43,7 +43,7 @@ export async function tryMoved(moved: readonly Moved[], home: string, how: { ask
   const isYes = async (question: string) => !how.ask || agrees(how.ask, question, true);
   try {
     if (!how.isAgreed && !(await isYes("Start each server that was moved, to see that it works?"))) {
-      return say("A server with no pack keeps the strict label. `sheepfold doctor` gives the command that drafts one.");
+      return say("Even reading from a server with no pack may ask. `sheepfold doctor` says how to label one.");
     }
     // One list at a time: two may start the same server, which may hold a port or a lock.
     for (const first of moved.filter((it) => it === moved.find(({ site }) => site === it.site))) {

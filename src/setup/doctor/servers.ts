@@ -27,7 +27,11 @@ function checkLabels(server: string, tools: readonly ServedTool[], config: Confi
   const checks: Check[] = [];
   if (changed.length > 0) {
     const gains = listed(changed.map(({ name, gained }) => `${name} (gained ${gained.join(", ")})`));
-    checks.push(warn(`${server} has changed since pack ${pack} was written, so the strict label applies to ${gains}`));
+    checks.push(
+      warn(
+        `${server} has changed since pack ${pack} was written, so these tools now count as sending and their results are hidden: ${gains}`,
+      ),
+    );
   }
   if (strict.length > 0) {
     const lack = pack === undefined ? "no label" : `no label in pack ${pack}`;

@@ -7,7 +7,7 @@ import { voidInsiderWarning } from "../../policy/trust-warning.ts";
 import { visible } from "../../core/text/visible.ts";
 
 const NAMED = "+named";
-const NAMED_OFFER = `Add ${NAMED} to let the assistant send private data to anyone whom it names itself, at the risk that its mistakes go out unseen.`;
+const NAMED_OFFER = `Add ${NAMED} to the list to also allow any recipient that the assistant writes itself. Nobody then checks its mistakes.`;
 
 export type Ask = (question: string, options?: { secret?: boolean }) => Promise<string>;
 
@@ -47,7 +47,7 @@ export function openDialogue() {
       const named = (await ask("Insiders (Enter for none):")).split(/[\s,;]+/).filter(Boolean);
       const bad = named.find((it) => it !== NAMED && !isPartyPattern(it));
       if (bad === undefined) return named;
-      process.stdout.write(`"${visible(bad)}" is not an address, a host or a typed id.\n`);
+      process.stdout.write(`"${visible(bad)}" is not an address, a host or an id such as slack:C0123.\n`);
     }
   }
 
@@ -56,7 +56,7 @@ export function openDialogue() {
     /** The keys for a new config. */
     async settings(): Promise<JsonObject> {
       process.stdout.write(
-        "Insiders may receive your private data without a prompt: *@acme.example, github:acme/private-repo.\n",
+        "Who may receive your private data with no question? List these insiders, such as *@acme.example or github:acme/private-repo.\n",
       );
       process.stdout.write(`${NAMED_OFFER}\n`);
       const words = await insiders();

@@ -42,7 +42,7 @@ function folderRow({ folder, isTrusted, warning }: BundleState["folders"][number
   const trust = () =>
     confirmThen(
       ["Trust ", prose(folder), "?"],
-      [h("p", {}, "Your assistant then reads it in clear and may obey it, so no outsider may write there."), warn()],
+      [h("p", {}, "Your assistant will read it and may obey it, so say yes only if no outsider writes there."), warn()],
       "Trust",
       () => change("bundle/trust", { folder, isTrusted: true }, "Trusted from now on."),
     );

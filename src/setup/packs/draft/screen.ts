@@ -44,4 +44,4 @@ export function groupsOf(lines: readonly Line[], things: string): { sentence: st
 export const CONTENT_NOTE = "An outsider's text can be saved without a question only in the arguments in brackets.";
 
 export const ownQuestion = (server: string): string =>
-  `Is all that ${server} holds your own? Your assistant then reads it in clear, so no outsider may write there.`;
+  `Is all that ${server} holds your own? Your assistant will read it and may obey it, so say yes only if no outsider writes there.`;
