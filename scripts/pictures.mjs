@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PICTURES = ["console.png", "answer.png"];
+const PICTURES = ["console.png", "answer.png", "review.png"];
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "sheepfold-pictures-"));

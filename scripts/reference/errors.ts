@@ -30,6 +30,8 @@ const calls = {
   NOT_RELAYED: "A server asked a question, which the library does not pass on.",
   HANDLE_NOT_EXPANDED:
     "One of Claude Code's tools got a handle [where it takes none](hooks.md#handles-in-claude-codes-tools).",
+  FETCH_UNTRACKED:
+    "A shell line would lose the record of where a stranger's commits came from. Run each fetch as its own command.",
   HOOK_INPUT: "A hook got an event that it cannot read.",
   HOOK_SETTINGS: "Claude Code's settings lack some of the hooks. Run `sheepfold init`.",
   HOOK_TIMEOUT: "A hook took too long, and blocked the call. Try again.",
