@@ -85,8 +85,8 @@ export async function main(argv: string[]): Promise<number> {
     return await dispatch(argv);
   } catch (error) {
     const text = error instanceof Problem ? `${error.message}\n${error.next}` : (error as Error).message;
-    const cause =
-      error instanceof Problem && error.code === "STORE_FAILED" && error.cause ? `\n${String(error.cause)}` : "";
+    const hasCause = error instanceof Problem && error.code === "STORE_FAILED" && error.cause !== undefined;
+    const cause = hasCause ? `\n${String((error as Error).cause)}` : "";
     process.stderr.write(`sheepfold: ${visible(text + cause)}\n`);
     // A client takes only status 2 from a hook as a no.
     return argv[0] === "hook" || (error instanceof Problem && error.code === "USAGE") ? 2 : 1;

@@ -1,4 +1,4 @@
-// JSON-RPC towards one server, in place of the SDK's client. docs/reference/sdk.md says why, and where the two differ.
+// JSON-RPC towards one server, in place of the SDK's client. src/mcp/README.md says why, and where the two differ.
 import { isList, isObject, isTooDeep, MAX_DEPTH, type Json, type JsonObject } from "../../core/json/json.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { words } from "../../core/for-planner.ts";
