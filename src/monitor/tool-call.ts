@@ -1,4 +1,5 @@
 // A call to a tool, as a passage.
+import { extended } from "../core/extended.ts";
 import { isTooDeep, leavesIn, sizeOf, type Json, type JsonObject } from "../core/json/json.ts";
 import { isUntrusted, join, TRUSTED, withIntegrity, type Label } from "../core/label.ts";
 import { wholeServer } from "../core/marks.ts";
@@ -34,6 +35,11 @@ import { withOldVouches } from "./endorsements.ts";
 
 /** A longer argument is content, and names no source for which a vouch could be remembered. */
 const MAX_NAMING = 4096;
+
+const withoutContent = (args: JsonObject): JsonObject =>
+  sizeOf(args) <= MAX_NAMING
+    ? args
+    : Object.fromEntries(Object.entries(args).filter(([, it]) => sizeOf(it) <= MAX_NAMING));
 
 function* parseIfLong(text: string): Generator<void, Json | undefined> {
   return text.length > LONG_JSON && /^\s*[[{]/.test(text) ? yield* parseLongJson(text) : undefined;
@@ -102,7 +108,7 @@ export function toolCall(
     const id = digestOf(sources.length > 0 ? sources : [config.path, server, tool.definition.name, real]);
     const wouldShow =
       !isUntrusted(passed) && !(result.mark && isUntrusted(result.mark)) && !areTrusted(config, sources);
-    const data = { ...result.data, source: { id, entry: wouldShow ? entryCovering(sources) : undefined } };
+    const data = extended(result.data, { source: { id, entry: wouldShow ? entryCovering(sources) : undefined } });
     return { ...result, data: await withOldVouches(person.records, data, passed) };
   }
 
@@ -148,16 +154,17 @@ export function toolCall(
 
     async attribute(result, scope, passed) {
       if (result.error) return result;
-      const args = Object.fromEntries(Object.entries(plainArgs(given)).filter(([, it]) => sizeOf(it) <= MAX_NAMING));
+      const args = withoutContent(plainArgs(given));
       const about = { tool: tool.name, written, args, passed };
       const { data } = result;
       noteRead(scope.turn, {
         data,
         size,
-        call: { server, tool: tool.name, source, args, about: () => aboutOf(data, about) },
+        // A closure would keep the whole call alive, with its long arguments, for as long as the read is remembered.
+        call: { server, tool: tool.name, source, args, about: aboutOf.bind(undefined, data, about) },
       });
       if (labelOfResult(result).integrity === "trusted") return result;
-      return { ...result, ...(await keepSource(scope, result.data, about)) };
+      return extended(result, await keepSource(scope, data, about));
     },
   };
 }
