@@ -8,7 +8,7 @@ const calls = {
   APPROVAL_PENDING: "The call waits for you. Answer in `sheepfold console`, then have the assistant repeat it.",
   DENIED: "You said no.",
   NOT_WAITING: "The question was answered or has expired, or an identical request used its answer.",
-  TOO_MANY_WAITING: "200 calls wait already. Answer some.",
+  TOO_MANY_WAITING: "200 calls wait already, or an untrusted chat has a batch open. Answer those first.",
   UNKNOWN_HANDLE: "The handle is unknown, expired or forgotten. Repeat the call that gave it.",
   BAD_PATH: "The path after a handle names nothing.",
   UNKNOWN_TOOL: "No such tool is offered to this caller.",
@@ -17,7 +17,7 @@ const calls = {
   TOO_LARGE: "The call or value is over a [limit](config.md#limits).",
   TOO_MANY_ITEMS: "A list is longer than `limits.eachItems`.",
   BUSY: "Another write to the same file has held its turn for a minute.",
-  SOURCE_CHANGED: "A move's source was written to meanwhile, so nothing was moved. Repeat the call.",
+  SOURCE_CHANGED: "The file was written to meanwhile, so it was not moved or edited. Repeat the call.",
   REPLY_FAILED: "An action ran, but the model could not word its reply.",
   BAD_CHOICE: "The question does not offer that answer.",
   BAD_NOTE: "The note with a denial is too long.",
@@ -27,7 +27,7 @@ const calls = {
   BAD_CONFIG: "The config cannot be used. The message says where.",
   USAGE: "A hook was started with a wrong argument. Run `sheepfold init`.",
   VALUE_GONE: "The question's text is no longer stored. Have the assistant repeat the call.",
-  NOT_RELAYED: "A server asked a question, which the library does not pass on.",
+  NOT_RELAYED: "A server asked a question that could not be passed on.",
   HANDLE_NOT_EXPANDED:
     "One of Claude Code's tools got a handle [where it takes none](hooks.md#handles-in-claude-codes-tools).",
   FETCH_UNTRACKED:
@@ -80,7 +80,7 @@ const plans = {
 const store = {
   STORE_FAILED: "The store could not be used, so the result was dropped. See [its faults](store.md#faults).",
   STORE_IN_USE: "An older release has the store open. Quit every client and gateway that runs it.",
-  STORE_FORMAT: "A newer release has opened the store. Update Sheepfold.",
+  STORE_FORMAT: "A newer release has opened the store, or this Node cannot [convert an older one](store.md#formats).",
   STORE_KEY: "`storeKey` is missing, or is not the key that encrypted the store.",
   STORE_UNSAFE: "Redis may evict entries. Set its `maxmemory-policy` to `noeviction`.",
 };

@@ -81,7 +81,12 @@ export function jobFromPlan(tool: string, args: Args): Job {
     const given = rest[argument];
     // An outsider who wrote the options of an enum could speak to the planner through the answer.
     if (given && isUntrusted(labelOf(given.labels))) {
-      throw new Refusal("UNTRUSTED_ARGUMENT", `${argument} came from untrusted data.`, "Write it out.", { argument });
+      throw new Refusal(
+        "UNTRUSTED_ARGUMENT",
+        `${argument} came from untrusted data.`,
+        "Write it yourself, with no handle.",
+        { argument },
+      );
     }
   }
   return {

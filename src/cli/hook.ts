@@ -66,7 +66,7 @@ function block(error: unknown): number {
 
 export const run: Command = async (argv) => {
   process.on("uncaughtException", (error) => process.exit(block(error)));
-  const late = new Refusal("HOOK_TIMEOUT", `It took more than ${HOOK_SECONDS} s.`, "Try once more.");
+  const late = new Refusal("HOOK_TIMEOUT", `The hook took more than ${HOOK_SECONDS} s.`, "Try once more.");
   setTimeout(() => process.exit(block(late)), HOOK_SECONDS * 1000).unref();
   try {
     const flags = flagsOf(argv);

@@ -110,7 +110,11 @@ export const run: Command = async (argv) => {
   }
   print();
   if (!options.yes && !process.stdin.isTTY)
-    throw new Problem("NO_TERMINAL", "Nothing was changed.", "Add --yes, or run it in a terminal.");
+    throw new Problem(
+      "NO_TERMINAL",
+      "init cannot ask you here. Nothing was changed.",
+      "Add --yes, or run it in a terminal.",
+    );
   const dialogue = options.yes ? undefined : openDialogue();
   const { answers, model } =
     (dialogue ? await consult(dialogue, isNewConfig) : { answers: {}, model: undefined }) ?? {};

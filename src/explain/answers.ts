@@ -32,7 +32,7 @@ async function sentenceOf(person: Person, choice: Choice, first: Asking, all: re
       if (isReveal(call)) return ["Allow, as untrusted text"];
       return [
         all.some((it) => it.detail.offer.recipients)
-          ? "Allow, and count this data as known to them in this chat"
+          ? "Allow. The recipients may get the same data again in this chat"
           : "Allow once",
       ];
     case "deny":

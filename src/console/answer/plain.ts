@@ -96,11 +96,7 @@ export const plainValue = ({ value, labels, first }: Labelled): string =>
 export async function plainNotice({ vault }: Person, { value, layout }: Content): Promise<string> {
   const item = await vault.get(layout ?? value);
   if (!item)
-    throw new Refusal(
-      "VALUE_GONE",
-      "Its content has expired or was forgotten.",
-      "Have the assistant make the call again.",
-    );
+    throw new Refusal("VALUE_GONE", "This text is no longer stored.", "Have the assistant make the call again.");
   const label = labelOf(item.labels);
   const warning = outsiderWarning(label);
   if (!layout) return inert(warning + plainValue(item));

@@ -31,7 +31,11 @@ export async function draftGrant(person: Person, approval: Approval, terms: Gran
   }
   const { detail, audience } = approval;
   if (freed.some((name) => audience.includes(name))) {
-    throw new Problem("BAD_GRANT", `A grant of this call always fixes ${audience.join(", ")}.`, "Free only others.");
+    throw new Problem(
+      "BAD_GRANT",
+      `A grant of this call always fixes ${audience.join(", ")}.`,
+      "Free only its other arguments.",
+    );
   }
   const free = [...(approval.free ?? []), ...freed].filter((name) => !fixed.includes(name));
   const grant = grantFor(newId("g"), { ...approval, free }, (await detailOf(person, approval)).args, digestOf);
