@@ -179,5 +179,5 @@ test.each([
   if (clientEra !== "legacy" || serverEra !== "legacy") return;
   for (const { inputSchema } of direct.tools) expect(verdicts(widen(inputSchema))).toEqual(verdicts(inputSchema));
   const { client: old } = await connect(place);
-  expect((await old.listTools()).tools.slice(0, COUNT)).toEqual(proxied.tools);
+  expect((await old.listTools()).tools.slice(-COUNT)).toEqual(proxied.tools);
 });
