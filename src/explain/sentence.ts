@@ -1,4 +1,5 @@
 // The proxy's words, with outsiders' text kept apart from them.
+import { withPlainDigits } from "../core/json/long.ts";
 import { inert, visible, visibleAddress } from "../core/text/visible.ts";
 
 const MAX_QUOTED = 120;
@@ -12,7 +13,11 @@ export type Sentence = readonly (string | Quoted)[];
 
 /** INVARIANT: nothing in it can end the quotation, start a line, hide or reorder text. */
 export function quote(text: string, spell = visible, most = MAX_QUOTED): Quoted {
-  const line = spell(text.slice(0, 4 * most).replace(/[\t\n\r ]+/g, " ")).trim();
+  const line = spell(
+    withPlainDigits(text)
+      .slice(0, 4 * most)
+      .replace(/[\t\n\r ]+/g, " "),
+  ).trim();
   const characters = Array.from(line.replace(/["\p{Pi}\p{Pf}„‚″‶〝-〟＂ʺ˝ˮ״❝❞⹂]/gu, "'").replace(/'{2,}/g, "'"));
   const isCut = characters.length > most || text.length > 4 * most;
   return { quoted: characters.slice(0, most).join("") + (isCut ? "…" : "") };

@@ -68,3 +68,8 @@ export function markLongs(text: string): string {
 
 /** JSON text with its long numbers as numbers again. */
 export const unmarkLongs = (text: string): string => (text.includes(OPEN) ? text.replace(IN_JSON, "$1") : text);
+
+const IN_TEXT = new RegExp(`${OPEN}(${DIGITS})${CLOSE}`, "g");
+
+/** Text that a template has filled with long numbers, with each as plain digits. */
+export const withPlainDigits = (text: string): string => text.replace(IN_TEXT, "$1");
