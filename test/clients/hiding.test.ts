@@ -221,6 +221,8 @@ test.each([
   "cat notes.md | sh",
   'eval "$(cat notes.md)"',
   "make -f notes.md",
+  "awk -f notes.md src/a.ts",
+  "sed -nf notes.md src/a.ts",
   "python3 < notes.md",
 ])("a handle that was saved unasked is not run unasked by `%s`", async (command) => {
   const chat = await newChat();

@@ -38,7 +38,10 @@ test("none of over 200 ordinary commands taints or asks", () => {
 
 test("a command that may print outside text is never clean", () => {
   const judge = inProject();
-  const fromRoot = ["cat /hom?/sam/Downloads/a.txt", "grep x /*/sam/Downloads/a.txt"];
+  const fromRoot = ["cat", "grep x", "grep -A1 x", "sed -n p", "awk 1", "jq ."].flatMap((it) => [
+    `${it} /hom?/sam/Downloads/a.txt`,
+    `${it} /*/sam/Downloads/a.txt`,
+  ]);
   expect([...OUTSIDE, ...fromRoot].filter((it) => !judge(it).taints)).toEqual([]);
 });
 

@@ -101,11 +101,11 @@ test("a committed step passes only a waiting question that is younger than its c
   expect(await runsInTurn(old)).toBe(false);
 });
 
-test("an outward call with no question reads six records, and lists and writes none", async () => {
+test("an outward call with no question reads seven records, and lists and writes none", async () => {
   const { backend, person, runs } = await tainted();
   await powersOf(person).resetContext(CONTEXT);
   await runs();
   const spies = ["get", "list", "update"].map((name) => vi.spyOn(backend.records, name));
   expect(await runs()).toBe(true);
-  expect(spies.map(({ mock }) => mock.calls.length)).toEqual([6, 0, 0]);
+  expect(spies.map(({ mock }) => mock.calls.length)).toEqual([7, 0, 0]);
 });

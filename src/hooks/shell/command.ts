@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { isFolder } from "../../policy/paths.ts";
 import { runsCode } from "./code.ts";
-import { callsOut, operands, printed, settingsFound } from "./files.ts";
+import { callsOut, expandsAtRoot, operands, printed, settingsFound } from "./files.ts";
 import { globBase } from "./footprint.ts";
 import { gh, git } from "./git.ts";
 import { onlyLists } from "./names.ts";
@@ -143,12 +143,15 @@ export function command(shell: Shell, call: Invocation, isLaunched = false): rea
         .flatMap((word) => (word.includes("{}") ? files.map((it) => word.replaceAll("{}", it)) : word)),
     );
   }
+  // A script in a file is code, which may do whatever a program can.
+  if (/^(awk|sed)$/.test(name) && args.some((it) => /^-[nErsuz]*f|^--file\b/.test(it)))
+    runsCode(shell, program, args, call);
   if (callsOut(name, args)) return notUnderstood(shell, args);
   const [files, first] = [operands(name, args), found.reads.length];
   // A lone slash is a pattern or a delimiter far more often than it is the root.
   const takesNoPattern = files !== undefined || (kind === "reads" && !/^(awk|sed|jq|yq)$/.test(name));
   const isRoot = (arg: string) =>
-    (/^\/\*?$/.test(arg) && kind === "scans") || (globBase(arg) !== arg && takesNoPattern);
+    (/^\/\*?$/.test(arg) && kind === "scans") || (globBase(arg) !== arg && (takesNoPattern || expandsAtRoot(arg)));
   const isPath = (arg: string) => name !== "tee" && (!/^\/+$/.test(globBase(arg)) || isRoot(arg));
   read(shell, (files ?? args).filter(isPath));
   // A variable gives a word for each value that it may have, so with one in play the pattern may be among these.

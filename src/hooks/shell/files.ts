@@ -1,5 +1,5 @@
 // The tools that print and search files: which of their arguments are files, and which words they may print.
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import picomatch from "picomatch";
 import { OWN_FILES, pathsOf, settingsAt, type Shell } from "./state.ts";
@@ -55,6 +55,14 @@ export function operands(name: string, args: readonly string[]): string[] | unde
   if (name === "ls") return positional(args);
   // The shell may turn a glob into a pattern and more files.
   return pattern.includes(UNKNOWN) || /^[~/.].*[*?[]/s.test(pattern) ? undefined : files;
+}
+
+/** Whether a word such as `/hom?/me/a.txt` is a glob that the shell can expand, and not only a script such as `/a.*b/d`. */
+export function expandsAtRoot(word: string): boolean {
+  const [, first = ""] = word.split(/\/+/);
+  // Git Bash has each drive at its root.
+  const names = [...readdirSync("/"), ...(process.platform === "win32" ? "abcdefghijklmnopqrstuvwxyz".split("") : [])];
+  return first !== "" && names.some((name) => picomatch.isMatch(name, first, { nocase: true }));
 }
 
 /** The parts of a script that are patterns or text. What is left are its commands. */
