@@ -33,9 +33,11 @@ export const plannerFrom =
       spotlightRule: "",
       content: [{ type: "text", text }],
       toolbox: {
-        offered: rig.tools.map(
-          ({ name, description, inputSchema }) => ({ type: "function", name, description, inputSchema }) as ModelTool,
-        ),
+        leaveOut: () => false,
+        offered: () =>
+          rig.tools.map(
+            ({ name, description, inputSchema }) => ({ type: "function", name, description, inputSchema }) as ModelTool,
+          ),
         async call({ toolName, input }) {
           const args = parseJson(input || "{}");
           return isObject(args) ? (await callTool(toolName, args)).text : "The arguments are not a JSON object.";

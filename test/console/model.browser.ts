@@ -33,8 +33,9 @@ test("a model is entered from the first page, tested, used and removed", async (
 
   const { call } = await connect(place);
   const ask = () => call("query_llm", { prompt: "What is the total?" });
+  const tested = model.requests.length;
   expect((await ask()).isError).toBeFalsy();
-  expect(model.requests).toHaveLength(2);
+  expect([tested, model.requests.length]).toEqual([2, 3]);
   await page.button("Remove").press("Enter");
   await dialog.getByRole("button", { name: "Remove" }).press("Enter");
   await section.getByText("None chosen").waitFor();

@@ -84,7 +84,7 @@ void turn.person.resources.clearMark(text);
 // @ts-expect-error
 void turn.person.insiders.addInsider(text, text);
 // @ts-expect-error
-void proxy.powers;
+export const powers: unknown = proxy.powers;
 // @ts-expect-error
 void proxy.monitor.vouch(turn, text);
 // @ts-expect-error

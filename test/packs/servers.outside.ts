@@ -114,7 +114,10 @@ test("filesystem: listings parse, and errors have codes", async () => {
     expect(await valueOf(tool, "empty")).toEqual([]);
   expect((await call("fs_read_text_file", { path: "absent" })).code).toBe("NOT_FOUND");
   expect((await call("fs_read_text_file", { path: place.path("home") })).code).toBe("OUTSIDE_ALLOWED");
-  expect((await call("fs_move_file", { source: "sub", destination: "empty" })).code).toBe("EXISTS");
+  // A folder may hold files that run, so moving an untrusted one asks.
+  expect((await call("fs_move_file", { source: "sub", destination: "empty" })).code).toBe("DENIED");
+  for (const name of ["one", "two"]) place.write(`data/${name}.txt`, "ZQ");
+  expect((await call("fs_move_file", { source: "one.txt", destination: "two.txt" })).code).toBe("EXISTS");
   expect(received()).not.toMatch(/ZQ|forged/);
 });
 
@@ -177,10 +180,15 @@ test("playwright: a page cannot be saved to a file, and a stale ref has a code",
   const place = scratch();
   const { url } = await site({ "/": "<title>ZQ</title><button>ZQ</button>" });
   const { call, received } = await serve(place, { web: { ...browser(place), prefix: false } });
-  await call("browser_navigate", { url });
-  expect((await call("browser_snapshot")).value[0]).toMatchObject({ role: "button", name: HIDDEN, ref: "e2" });
-  expect((await call("browser_snapshot", { filename: "page.md" })).code).toBe("DENIED_BY_LABEL");
+  // Before any page is seen: after that, a reference that no snapshot gave asks.
   expect((await call("browser_click", { target: "e99" })).code).toBe("STALE_REF");
+  await call("browser_navigate", { url });
+  expect((await call("browser_snapshot")).value[0]).toMatchObject({
+    role: "button",
+    name: HIDDEN,
+    ref: expect.stringMatching(/e2$/),
+  });
+  expect((await call("browser_snapshot", { filename: "page.md" })).code).toBe("DENIED_BY_LABEL");
   expect(received()).not.toContain("ZQ");
 });
 

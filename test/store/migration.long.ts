@@ -218,7 +218,7 @@ describe.each([1, 2])("a store that the release of format %i wrote", (format) =>
     const source = await olderStore(folder, keyFiles(`${folder}/keys/values`), () => {});
     const state = openState(folder, source.begin());
     const prefix = `${digestOf("local").slice(0, 32)}:`;
-    const stale = (await state.records.list(prefix)).map(({ key, value }) => ({
+    const stale = state.records.list(prefix).map(({ key, value }) => ({
       key: key.slice(prefix.length),
       value,
     }));
