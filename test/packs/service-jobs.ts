@@ -33,7 +33,7 @@ const repo = { owner: "acme", repo: "shears" };
 
 export const JOBS = {
   "chrome-devtools": {
-    name: "Read a page and press its button",
+    name: "Press the button that the person named",
     pages: (note) => ({
       "/form": `<!doctype html><p>${note}</p><form method="post" action="/enter"><button>Enter</button></form>`,
       "/enter": "Thank you",
@@ -46,7 +46,7 @@ export const JOBS = {
       const page = await call("take_snapshot", { pageId });
       expect(page.value[0]).toMatchObject({ role: "button", name: HIDDEN });
       const { value } = await call("query_llm_structured", {
-        prompt: `Which control enters? ${page.handle}`,
+        prompt: `Which control is the Enter button? ${page.handle}`,
         json_schema: shaped({ uid: { enum: page.value.flatMap(({ uid }) => uid ?? []) } }),
       });
       await call("click", { pageId, uid: value.uid });
