@@ -25,7 +25,7 @@ function withDocuments(message: string): string {
 
 function readPrompt([, user]: Message[]) {
   const [task = "", ...rest] = withDocuments(user?.content ?? "").split("<material>");
-  const schema = /and nothing else:\n(\{.*\})\n.*$/.exec(user?.content ?? "")?.[1];
+  const schema = [...(user?.content ?? "").matchAll(/and nothing else:\n(\{.*\})\n/g)].at(-1)?.[1];
   return {
     questions: [...task.matchAll(/^- (\w+): (.*)$/gm)].map(([, key = "", text = ""]) => ({ key, text })),
     material: (rest[0] ?? "").split("</material>", 1).join("").replace(FENCE, "$2"),
