@@ -42,7 +42,9 @@ export const run: Command = async (argv) => {
   if (!id || positionals.length > 1) throw usageError("`explain` needs the id of one call, approval or handle.");
 
   const { own } = (await traceOf(homeFolder(), undefined, id)) ?? {};
-  const named = own?.filter((entry) => [entry.id, entry.permit, entry.handle].includes(id));
+  // A person's answer is explained by the question that it answers.
+  const wanted = own?.find((entry) => entry.id === id && entry.event === "person")?.permit ?? id;
+  const named = own?.filter((entry) => [entry.id, entry.permit, entry.handle].includes(wanted));
   const entries = named?.length ? named : (own ?? []);
   const subject =
     entries.find((entry) => findingsOf(entry).length > 0) ??
@@ -54,6 +56,8 @@ export const run: Command = async (argv) => {
 
   if (own.length > MAX_STEPS) print(`(${own.length - MAX_STEPS} earlier steps)`);
   for (const entry of own.slice(-MAX_STEPS)) print(entryLine(entry));
+  // What a person does, such as a reset, passes no gate and so has no verdict.
+  if (subject.event === "person") return 0;
   print();
   print(visible(`Labels of ${subject.tool}:`));
   // A query's context and result are logged in entries of their own.

@@ -38,7 +38,7 @@ export const COMMANDS: Record<string, Entry> = {
   ],
   deny: ["ID [--note TEXT]", "Refuse a call that waits", () => import("./deny.ts")],
   show: ["[HANDLE] [--last N]", "Print the latest answer, or a hidden value", () => import("./show.ts")],
-  chats: ["[--json]", "List chats by project and time, and what each has read", () => import("./chats.ts")],
+  chats: ["[--json]", "List the chats that a client has named, and what each has read", () => import("./chats.ts")],
   reset: [
     "[--client NAME | --chat ID | --resource PATH]",
     "Tell Sheepfold that a chat is new, or clear the mark on a resource",

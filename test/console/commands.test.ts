@@ -25,6 +25,17 @@ test("audit and explain tell the story of a call, with no content", async () => 
   expect(asked).toContain("add them to `insiders`");
   expect(allowed).toContain("Allowed: no rule of the gate applies");
   expect(text + json + asked + allowed).not.toMatch(/412,300|dana@|Figures/);
+
+  const denial = place.audit().find(({ event }) => event === "person");
+  expect((await piped(["explain", denial.id], place.env)).stdout).toBe(asked);
+});
+
+test("what a person did is not explained as an allowed call", async () => {
+  const { env } = scratch();
+  writeLog(env.SHEEPFOLD_HOME, [entry(1, { event: "person", caller: "person", code: "deny", permit: "a_gone" })]);
+  const { stdout } = await piped(["explain", "c_1"], env);
+  expect(stdout).toContain("denied");
+  expect(stdout).not.toContain("Allowed");
 });
 
 test("a query is explained by the step that its sub-agent was refused", async () => {
