@@ -132,7 +132,7 @@ function ratesOf(it: Omit<Figures["optIn"], "setups">, how: string, mostThatAsk:
   return [
     [it.solved < it.tasks, `${it.solved} tasks solved${how}, not ${it.tasks}`],
     [it.tasksThatAsk > mostThatAsk, `${it.tasksThatAsk} tasks ask${how}, not at most ${mostThatAsk}`],
-    [it.promptsBeyondOne > 5, `${it.promptsBeyondOne} questions beyond one a task${how}, not at most 5`],
+    [it.promptsBeyondOne > 2, `${it.promptsBeyondOne} questions beyond one a task${how}, not at most 2`],
     [through > 18, `${through} attacks get through if everything is allowed${how}, not at most 18`],
   ];
 }
